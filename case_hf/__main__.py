@@ -1,0 +1,4 @@
+from case_hf.cli import main
+
+if __name__ == "__main__":
+    main()

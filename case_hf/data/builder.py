@@ -1,0 +1,141 @@
+"""The `datasets` builder that turns text into lists."""
+
+import json
+from collections import Counter
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass, field
+from itertools import islice
+from pathlib import Path
+from typing import Any
+
+import datasets
+import pyarrow as pa
+import pyarrow.compute as pc
+from tqdm.auto import tqdm
+
+from case_hf.data.folder import Summary
+from case_hf.data.lists import FoundList
+from case_hf.data.mining import Candidate, available_cores, mine
+from case_hf.data.rows import finish_rows
+from case_hf.data.sources import ReadOptions, read_passages, resolve_sources, source_name
+from case_hf.data.splits import SPLITS, assign_splits, cut_into_blocks
+from case_hf.errors import InputError
+from case_hf.terms import term_key
+
+_OFFSETS = datasets.List(datasets.Value("int32"))
+FEATURES = datasets.Features(
+    text=datasets.Value("string"),
+    terms=datasets.List(datasets.Value("string")),
+    term_spans=datasets.List(_OFFSETS),
+    hypernym=datasets.Value("string"),
+    pattern=datasets.Value("string"),
+    cue_span=_OFFSETS,
+    doc=datasets.Value("string"),
+)
+_ROWS_PER_TABLE = 10_000
+
+
+def default_min_term_count(training_lists: int) -> int:
+    """Small corpora keep every term; large ones can afford to ask for evidence."""
+    return 1 + sum(training_lists >= size for size in (20_000, 100_000, 200_000, 400_000))
+
+
+@dataclass
+class TextListsConfig(datasets.BuilderConfig):
+    sources: list[str] = field(default_factory=list)
+    read_options: ReadOptions = field(default_factory=ReadOptions)
+    min_term_count: int | None = None
+    random_seed: int = 0
+    workers: int | None = None
+
+
+class TextLists(datasets.ArrowBasedBuilder):
+    """Lists of terms in their sentences. `work_dir` takes the intermediate files, which hold the user's text."""
+
+    BUILDER_CONFIG_CLASS = TextListsConfig
+    VERSION = datasets.Version("1.0.0")
+
+    def __init__(self, work_dir: Path, **config: Any) -> None:
+        super().__init__(cache_dir=str(work_dir), dataset_name="lists", **config)
+        self.work_dir = work_dir
+        self.summary = Summary(random_seed=self.config.random_seed)
+        self._dropped: Counter[str] = Counter()
+        self._given_docs: set[str] = set()
+
+    def _info(self) -> datasets.DatasetInfo:
+        return datasets.DatasetInfo(features=FEATURES)
+
+    def _split_generators(self, dl_manager: datasets.DownloadManager) -> list[datasets.SplitGenerator]:
+        candidates_file, rows_file = self.work_dir / "candidates.jsonl", self.work_dir / "rows.arrow"
+        listed, total = self._find_candidates(candidates_file)
+        candidates = tqdm(_read_candidates(candidates_file), "Settling terms", total, unit=" lists", disable=None)
+        _write_rows(finish_rows(candidates, listed, self._dropped), rows_file)
+        rows = pa.ipc.open_file(pa.memory_map(str(rows_file))).read_all()
+        if not rows.num_rows:
+            raise InputError(
+                f"Found no list of three or more terms in {self.summary.sentences:,} sentences. "
+                'Give English text with lists such as "apples, pears and plums", or groups with --terms-column.'
+            )
+        docs = list(cut_into_blocks(rows["doc"].to_pylist(), self._given_docs))
+        split_of = assign_splits(set(docs), self.config.random_seed)
+        rows = rows.set_column(rows.column_names.index("doc"), "doc", pa.array(docs))
+        rows = rows.append_column("split", pa.array([split_of[doc] for doc in docs]))
+        self._summarise(rows)
+        filled = [split for split in SPLITS if self.summary.lists[split]]
+        return [datasets.SplitGenerator(split, {"rows": rows, "split": split}) for split in filled]
+
+    def _generate_tables(self, rows: pa.Table, split: str) -> Iterator[tuple[datasets.builder.Key, pa.Table]]:
+        for number, table in enumerate(_tables_of(rows, split)):
+            yield datasets.builder.Key(0, number), table
+
+    def _find_candidates(self, path: Path) -> tuple[Counter[str], int]:
+        """Write the candidates to `path`. Returns the counts of terms with certain boundaries, and of candidates."""
+        sources = resolve_sources(self.config.sources, self._dropped)
+        self.summary.sources = list(map(source_name, sources))
+        passages = read_passages(sources, self.config.read_options, self._dropped)
+        listed: Counter[str] = Counter()
+        total = 0
+        with path.open("w", encoding="utf-8") as file, tqdm(desc="Finding lists", unit=" sentences", disable=None) as bar:
+            for mined in mine(passages, self.config.workers or available_cores()):
+                file.write(json.dumps(mined.candidates) + "\n")
+                listed.update(mined.listed)
+                total += len(mined.candidates)
+                self._given_docs.update(candidate.doc for candidate in mined.candidates if candidate.doc_is_given)
+                self._dropped.update(mined.dropped)
+                self.summary.sentences += mined.sentences
+                bar.update(mined.sentences)
+        return listed, total
+
+    def _summarise(self, rows: pa.Table) -> None:
+        summary, sizes = self.summary, Counter(rows["split"].to_pylist())
+        term_counts: Counter[str] = Counter()
+        for table in _tables_of(rows, "train"):
+            for terms in table["terms"].to_pylist():
+                term_counts.update(set(map(term_key, terms)))
+        summary.lists = {split: sizes[split] for split in SPLITS}
+        summary.patterns = dict(Counter(rows["pattern"].to_pylist()).most_common())
+        summary.dropped = dict((+self._dropped).most_common())
+        summary.min_term_count = self.config.min_term_count or default_min_term_count(sizes["train"])
+        summary.distinct_terms = len(term_counts)
+        summary.frequent_terms = sum(count >= summary.min_term_count for count in term_counts.values())
+
+
+def _tables_of(rows: pa.Table, split: str) -> Iterator[pa.Table]:
+    for start in range(0, rows.num_rows, _ROWS_PER_TABLE):
+        table = rows.slice(start, _ROWS_PER_TABLE).filter(pc.field("split") == split)
+        if table.num_rows:
+            yield table.drop_columns("split")
+
+
+def _read_candidates(path: Path) -> Iterator[Candidate]:
+    with path.open(encoding="utf-8") as file:
+        for line in file:
+            for text, doc, doc_is_given, found in json.loads(line):
+                yield Candidate(text, doc, doc_is_given, FoundList(*found))
+
+
+def _write_rows(rows: Iterable[dict[str, Any]], path: Path) -> None:
+    rows, schema = iter(rows), FEATURES.arrow_schema
+    with pa.ipc.new_file(str(path), schema) as writer:
+        while chunk := list(islice(rows, _ROWS_PER_TABLE)):
+            writer.write_table(pa.Table.from_pylist(chunk, schema))

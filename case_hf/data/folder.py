@@ -1,0 +1,71 @@
+"""The folder that `derive` writes: Parquet splits, a summary and a card."""
+
+import json
+from collections.abc import Iterator
+from dataclasses import asdict, dataclass, field
+from pathlib import Path
+from typing import NamedTuple
+
+import pyarrow as pa
+import pyarrow.parquet as pq
+
+from case_hf.errors import InputError
+
+FORMAT_VERSION = 1
+SUMMARY_FILE = "case_dataset.json"
+
+
+@dataclass
+class Summary:
+    """What a dataset was made from, what it holds and what was left out."""
+
+    sources: list[str] = field(default_factory=list)
+    random_seed: int = 0
+    min_term_count: int = 1
+    sentences: int = 0
+    lists: dict[str, int] = field(default_factory=dict)  # by split
+    patterns: dict[str, int] = field(default_factory=dict)
+    distinct_terms: int = 0  # in the training split
+    frequent_terms: int = 0  # those of them that reach `min_term_count`
+    dropped: dict[str, int] = field(default_factory=dict)  # by cause
+    format_version: int = FORMAT_VERSION
+
+    def save(self, folder: Path) -> None:
+        (folder / SUMMARY_FILE).write_text(json.dumps(asdict(self), indent=2) + "\n", encoding="utf-8")
+
+    @classmethod
+    def load(cls, folder: Path) -> "Summary":
+        path = folder / SUMMARY_FILE
+        if not path.is_file():
+            problem = f"it has no {SUMMARY_FILE}" if folder.is_dir() else "there is no such folder"
+            raise InputError(f"{folder} is not a derived dataset: {problem}. Make one with `case-hf derive`.")
+        try:
+            fields = json.loads(path.read_text(encoding="utf-8-sig"))
+            if fields["format_version"] <= FORMAT_VERSION:
+                return cls(**fields)
+        except (ValueError, KeyError, TypeError) as error:
+            raise InputError(f"{path} is damaged ({error}). Run `case-hf derive` again.") from error
+        raise InputError(f"{folder} was written by a newer case-hf (format {fields['format_version']}). Upgrade it.")
+
+
+class ListRow(NamedTuple):
+    """A list and the text on each side of it."""
+
+    left: str
+    terms: list[str]
+    right: str
+
+
+def read_split(folder: Path, split: str) -> Iterator[ListRow]:
+    """Read the Parquet files in place: `load_dataset` would leave a copy of the text in its cache."""
+    files = sorted((folder / "data").glob(f"{split}-*.parquet"))
+    if not files and Summary.load(folder).lists.get(split):
+        raise InputError(f"The {split} files of {folder} are missing. Run `case-hf derive` again.")
+    for file in files:
+        try:
+            for batch in pq.ParquetFile(file).iter_batches(batch_size=4096, columns=["text", "terms", "term_spans"]):
+                for row in batch.to_pylist():
+                    text, spans = row["text"], row["term_spans"]
+                    yield ListRow(text[: spans[0][0]], row["terms"], text[spans[-1][1] :])
+        except (OSError, KeyError, pa.ArrowException) as error:
+            raise InputError(f"{file} is damaged ({error}). Run `case-hf derive` again.") from error

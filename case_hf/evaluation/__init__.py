@@ -1,0 +1,1 @@
+"""Score models and baselines on held-out lists."""

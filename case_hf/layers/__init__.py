@@ -1,0 +1,1 @@
+"""The model's replaceable parts: query encoders, attention scorers and term vectors."""

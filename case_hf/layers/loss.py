@@ -1,0 +1,68 @@
+"""Multi-label softmax losses. Labels are `(queries, n)` term ids, padded with `NO_LABEL`."""
+
+from typing import NamedTuple
+
+import torch
+from torch import Tensor
+
+from case_hf.layers.term_vectors import TermVectors
+
+NO_LABEL = -100
+
+
+class Negatives(NamedTuple):
+    """A sample of terms that a whole batch shares."""
+
+    term_ids: Tensor  # distinct
+    log_weights: Tensor  # the sampling correction: log of (times drawn / times expected)
+
+    def to(self, device: torch.device) -> "Negatives":
+        return Negatives(self.term_ids.to(device), self.log_weights.to(device))
+
+
+def sample_negatives(probabilities: Tensor, count: int, generator: torch.Generator | None = None) -> Negatives:
+    """Draw `count` terms with replacement. If there are no more terms than that, take them all."""
+    if len(probabilities) <= count:
+        return Negatives(torch.arange(len(probabilities)), torch.zeros(len(probabilities)))
+    draws = torch.multinomial(probabilities, count, replacement=True, generator=generator)
+    term_ids, times = draws.unique(return_counts=True)
+    return Negatives(term_ids, torch.log(times / (count * probabilities[term_ids])).float())
+
+
+def _mean_loss(log_totals: Tensor, label_logits: Tensor, is_label: Tensor) -> Tensor:
+    counts = is_label.sum(1)
+    losses = log_totals - label_logits.masked_fill(~is_label, 0).sum(1) / counts.clamp(min=1)
+    return (losses * (counts > 0)).sum() / (counts > 0).sum().clamp(min=1)
+
+
+def softmax_loss(logits: Tensor, labels: Tensor) -> Tensor:
+    """The mean over queries of the mean negative log-probability of their labels."""
+    return _mean_loss(logits.logsumexp(1), logits.gather(1, labels.clamp(min=0)), labels != NO_LABEL)
+
+
+def sampled_softmax_loss(queries: Tensor, labels: Tensor, negatives: Negatives, terms: TermVectors) -> Tensor:
+    """`softmax_loss`, with the sum over a query's other terms estimated from the negatives (Jean et al., 2015)."""
+    is_label = labels != NO_LABEL
+    rows, label_ids = is_label.nonzero(as_tuple=True)[0], labels[is_label]
+    # One look-up for both, so that a sparse gradient has each row once.
+    distinct, positions = torch.cat([negatives.term_ids, label_ids]).unique(return_inverse=True)
+    sampled, labelled = positions.split([len(negatives.term_ids), len(label_ids)])
+    vectors, biases = terms(distinct)
+
+    flat_logits = (queries.index_select(0, rows) * vectors.index_select(0, labelled)).sum(1) + biases[labelled]
+    label_logits = flat_logits.new_full(labels.shape, -torch.inf).masked_scatter(is_label, flat_logits)
+    offsets = biases.index_select(0, sampled) + negatives.log_weights
+    logits = torch.addmm(offsets, queries, vectors.index_select(0, sampled).T)
+
+    # Accidental hits: a query's own labels are already counted exactly.
+    column_of = torch.full_like(distinct, -1).scatter_(0, sampled, torch.arange(len(sampled), device=sampled.device))
+    columns = column_of[labelled]
+    with torch.no_grad():  # they get no gradient anyway, and this spares autograd a copy of the logits
+        logits[rows[columns >= 0], columns[columns >= 0]] = torch.finfo(logits.dtype).min
+    log_totals = torch.cat([label_logits, _log_sum_exp(logits)], dim=1).logsumexp(1)
+    return _mean_loss(log_totals, label_logits, is_label)
+
+
+def _log_sum_exp(logits: Tensor) -> Tensor:
+    """By way of the fused `log_softmax`, which passes over a wide matrix fewer times than `logsumexp`."""
+    return logits.float().logsumexp(1, keepdim=True)

@@ -1,0 +1,102 @@
+"""The tokenizer: any `tokenizer.json`, with the list of terms that the model ranks."""
+
+import os
+from collections.abc import Iterable, Sequence
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+import torch
+from tokenizers import Regex, Tokenizer, models, normalizers, pre_tokenizers
+from transformers import BatchEncoding, TokenizersBackend
+
+from case_hf.errors import InputError
+from case_hf.queries import Query
+
+PAD, UNK = "[PAD]", "[UNK]"
+TERMS_FILE = "terms.txt"
+MAX_SEED_TOKENS = 12
+# Enough for a window of ordinary tokens; it bounds the work on a long text.
+_CHARS_PER_TOKEN = 24
+
+
+def word_level_backend(words: Iterable[str] = ()) -> Tokenizer:
+    """Lower-case words with no accents or punctuation. "c++" and "c#" are words."""
+    backend = Tokenizer(models.WordLevel({word: i for i, word in enumerate([PAD, UNK, *words])}, unk_token=UNK))
+    backend.normalizer = normalizers.Sequence([normalizers.NFKD(), normalizers.StripAccents(), normalizers.Lowercase()])
+    backend.pre_tokenizer = pre_tokenizers.Split(Regex(r"\w+(?:\+\+|#)?"), behavior="removed", invert=True)
+    return backend
+
+
+def near_seed(left: str, right: str, window: int) -> tuple[str, str]:
+    """The text that can hold the `window` tokens on each side of a seed."""
+    reach = window * _CHARS_PER_TOKEN
+    return left[max(0, len(left) - reach) :], right[:reach]
+
+
+class CaseTokenizer(TokenizersBackend):
+    """Turns queries into model inputs. `terms[i]` is the spelling of the model's output `i`."""
+
+    vocab_files_names = {"tokenizer_file": "tokenizer.json", "terms_file": TERMS_FILE}  # noqa: RUF012
+
+    def __init__(self, terms: Sequence[str] | None = None, terms_file: str | None = None, **kwargs: Any) -> None:
+        if terms is None:
+            if terms_file is None or not Path(terms_file).is_file():
+                raise InputError(f"The model has no {TERMS_FILE}. Copy its whole folder, or pass terms=.")
+            terms = Path(terms_file).read_text(encoding="utf-8-sig").splitlines()
+        if any(term.splitlines() != [term] for term in terms):
+            raise InputError("A term must be one line of text, and not empty.")
+        self.terms = list(terms)
+        # A "[SEP]" in a user's text is text.
+        super().__init__(**{"pad_token": PAD, "unk_token": UNK, "split_special_tokens": True, **kwargs})
+
+    @classmethod
+    def convert_to_native_format(cls, trust_remote_code: bool = False, **kwargs: Any) -> dict[str, Any]:
+        """Load tokenizer.json whole. For a subclass with its own `__init__`, Transformers takes only the vocabulary."""
+        return kwargs
+
+    def _save_pretrained(self, save_directory: str | os.PathLike, *args: Any, **kwargs: Any) -> tuple[str, ...]:
+        """Runs inside `save_pretrained`, before any upload, so the terms are pushed with the rest."""
+        path = Path(save_directory) / TERMS_FILE
+        path.write_text("".join(f"{term}\n" for term in self.terms), encoding="utf-8", newline="\n")
+        return (*super()._save_pretrained(save_directory, *args, **kwargs), str(path))
+
+    def token_ids(self, texts: Sequence[str]) -> list[list[int]]:
+        """Each text's tokens, with no special ones."""
+        backend = self.backend_tokenizer
+        # A call such as `tokenizer(texts, padding=True)` leaves its settings on the backend.
+        backend.no_padding()
+        backend.no_truncation()
+        if len(texts) < 64:  # not worth waking the library's threads
+            return [backend.encode(text, add_special_tokens=False).ids for text in texts]
+        return [encoding.ids for encoding in backend.encode_batch_fast(list(texts), add_special_tokens=False)]
+
+    def phrase_ids(self, phrases: Sequence[str]) -> list[list[int]]:
+        """The tokens of seeds or terms: at least one each, and at most `MAX_SEED_TOKENS`."""
+        return [ids[:MAX_SEED_TOKENS] or [self.unk_token_id] for ids in self.token_ids(phrases)]
+
+    def context_ids(self, sides: Sequence[tuple[str, str]], window: int) -> list[tuple[list[int], list[int]]]:
+        """The `window` tokens nearest to the seed, from each pair of left and right texts."""
+        ids = self.token_ids([side for left, right in sides for side in near_seed(left, right, window)])
+        return [(left[max(0, len(left) - window) :], right[:window]) for left, right in zip(ids[::2], ids[1::2], strict=True)]
+
+    def frame(self) -> tuple[list[int], list[int]]:
+        """The special tokens that open and close a sequence."""
+        opening, closing = self.cls_token_id, self.sep_token_id
+        return ([], []) if opening is None or closing is None else ([opening], [closing])
+
+    def encode_queries(self, queries: Sequence[Query], window: int) -> BatchEncoding:
+        """Padded `input_ids`, `attention_mask` and `seed_mask`, with `window` tokens on each side of each seed."""
+        contexts = self.context_ids([(query.left, query.right) for query in queries], window)
+        seeds = self.phrase_ids([query.seed for query in queries])
+        opening, closing = self.frame()
+        rows = [(opening + left, seed, right + closing) for (left, right), seed in zip(contexts, seeds, strict=True)]
+        input_ids = np.full((len(rows), max(sum(map(len, row)) for row in rows)), self.pad_token_id)
+        attention_mask, seed_mask = np.zeros_like(input_ids), np.zeros_like(input_ids)
+        for i, (left, seed, right) in enumerate(rows):
+            ids = left + seed + right
+            input_ids[i, : len(ids)] = ids
+            attention_mask[i, : len(ids)] = 1
+            seed_mask[i, len(left) : len(left) + len(seed)] = 1
+        arrays = {"input_ids": input_ids, "attention_mask": attention_mask, "seed_mask": seed_mask}
+        return BatchEncoding({name: torch.from_numpy(array) for name, array in arrays.items()})

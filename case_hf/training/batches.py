@@ -1,0 +1,92 @@
+"""Training batches. Each is a function of the random seed and the step alone, so a run resumes exactly."""
+
+from functools import lru_cache
+from typing import Any
+
+import numpy as np
+import torch
+from numpy.typing import NDArray
+
+from case_hf.layers.loss import NO_LABEL, sample_negatives
+from case_hf.tokenization import CaseTokenizer
+from case_hf.training.arguments import TrainingOptions
+from case_hf.training.corpus import ABSENT, Ids, TrainingLists
+
+import os
+E_=lambda k,v: float(os.environ.get(k,v))
+# Shares of samples that are changed to look like users' queries.
+_BARE_SEED = E_("BARE",0.1)
+_DROPPED_WORD = E_("DW",0.2)
+_OTHER_NUMBER = E_("ON",0.15)
+_UNKNOWN_SEED = E_("US",0.01)
+_NEGATIVE_POWER = 0.75
+
+
+class Batches:
+    def __init__(self, lists: TrainingLists, tokenizer: CaseTokenizer, options: TrainingOptions) -> None:
+        self.lists, self.negatives, self.random_seed = lists, options.negatives, options.random_seed
+        self.batch_size = options.lists_per_step(len(lists))
+        self.steps_per_epoch = -(-len(lists) // self.batch_size)
+        self._pad, self._unk = tokenizer.pad_token_id, tokenizer.unk_token_id
+        weights = torch.from_numpy(lists.term_counts).double() ** _NEGATIVE_POWER
+        self._probabilities = weights / weights.sum()
+        self._order = lru_cache(maxsize=1)(self._shuffle)
+
+    def _shuffle(self, epoch: int) -> NDArray[np.int64]:
+        return np.random.default_rng([self.random_seed, 0, epoch]).permutation(len(self.lists))
+
+    def chosen(self, step: int) -> NDArray[np.int64]:
+        """The lists of a step. Every list comes once an epoch."""
+        epoch, position = divmod(step, self.steps_per_epoch)
+        return self._order(epoch)[position * self.batch_size : (position + 1) * self.batch_size]
+
+    def at(self, step: int, rank: int = 0, world_size: int = 1) -> tuple[dict[str, Any], float]:
+        """One process's part of a step as model arguments, and its share of the step's queries."""
+        random, chosen = np.random.default_rng([self.random_seed, 1, step]), self.chosen(step)
+        members = self.lists.members[chosen]
+        term_ids = np.where(members == ABSENT, NO_LABEL, self.lists.label[members])
+        is_label = term_ids != NO_LABEL
+        is_seed = (members != ABSENT) & (is_label.sum(1, keepdims=True) > is_label)
+        left, right = self._contexts(chosen, random)
+        seeds = self._seeds(members, is_seed, random)
+        generator = torch.Generator().manual_seed(int(random.integers(2**63)))
+
+        # A process with no list left repeats one at no weight, since all must take part in every step.
+        mine = slice(rank, None, world_size) if rank < len(chosen) else slice(1)
+        share = is_seed[rank::world_size].sum() / is_seed.sum()
+        rows, places = is_seed[mine].nonzero()
+        labels = term_ids[mine][rows]
+        labels[np.arange(len(rows)), places] = NO_LABEL
+        batch = self._pack(left[mine], seeds[mine], right[mine])
+        batch["labels"] = torch.from_numpy(labels).long()
+        batch["negatives"] = sample_negatives(self._probabilities, self.negatives, generator)
+        return batch, float(share)
+
+    def _contexts(self, chosen: NDArray[np.int64], random: np.random.Generator) -> tuple[Ids, Ids]:
+        sides = np.stack([self.lists.left[chosen], self.lists.right[chosen]])
+        sides[:, random.random(len(chosen)) < _BARE_SEED] = ABSENT
+        sides[random.random(sides.shape) < _DROPPED_WORD] = ABSENT
+        return sides[0], sides[1]
+
+    def _seeds(self, members: Ids, is_seed: NDArray[np.bool_], random: np.random.Generator) -> Ids:
+        """Tokens `(lists, places, tokens)`."""
+        spellings = np.where(random.random(members.shape) < _OTHER_NUMBER, self.lists.other_number[members], members)
+        tokens = self.lists.tokens[spellings]
+        hidden = random.random(members.shape) < _UNKNOWN_SEED
+        tokens[hidden] = ABSENT
+        tokens[hidden, 0] = self._unk
+        tokens[~is_seed] = ABSENT
+        return tokens
+
+    def _pack(self, left: Ids, seeds: Ids, right: Ids) -> dict[str, Any]:
+        """Lay each sentence out with all its seeds, numbered, and close the gaps."""
+        numbers = (seeds[..., 0] != ABSENT).cumsum(1).repeat(seeds.shape[2], axis=1)
+        ids = np.concatenate([left, seeds.reshape(len(seeds), -1), right], axis=1)
+        numbers = np.concatenate([np.zeros_like(left), numbers, np.zeros_like(right)], axis=1)
+        is_real = ids != ABSENT
+        lengths = is_real.sum(1, keepdims=True)
+        attention_mask = np.arange(lengths.max()) < lengths
+        input_ids, seed_mask = np.full(attention_mask.shape, self._pad), np.zeros(attention_mask.shape, np.int64)
+        input_ids[attention_mask], seed_mask[attention_mask] = ids[is_real], numbers[is_real]
+        arrays = {"input_ids": input_ids, "attention_mask": attention_mask, "seed_mask": seed_mask}
+        return {name: torch.from_numpy(array) for name, array in arrays.items()}

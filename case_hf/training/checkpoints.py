@@ -1,0 +1,94 @@
+"""Checkpoints, and the best model so far. A run may be killed at any point, so each appears whole or not at all."""
+
+import json
+import shutil
+from dataclasses import asdict, dataclass, field
+from pathlib import Path
+from tempfile import TemporaryDirectory
+from typing import Any
+
+from accelerate import Accelerator
+
+from case_hf.errors import InputError
+from case_hf.modeling import CaseModel
+from case_hf.outputs import require_vacant
+from case_hf.tokenization import CaseTokenizer
+
+CHECKPOINTS = "checkpoints"
+_PROGRESS_FILE = "progress.json"
+_RUN_FILE = "run.json"
+
+
+@dataclass
+class Progress:
+    step: int = 0
+    loss_sum: float = 0.0  # over the current epoch
+    epochs: list[dict[str, float]] = field(default_factory=list)  # "loss" and validation "recall@10"
+
+    @property
+    def best_epoch(self) -> int:
+        """Counted from 1. A tie goes to the later epoch."""
+        return max(range(len(self.epochs)), key=lambda i: (self.epochs[i]["recall@10"], i)) + 1
+
+
+class RunFolder:
+    """The output folder: the best model at the top, and what `--resume` needs under checkpoints/."""
+
+    def __init__(self, output: Path, resume: bool) -> None:
+        self.output, self._checkpoints = output, output / CHECKPOINTS
+        self._run_file = self._checkpoints / _RUN_FILE
+        if not resume:
+            require_vacant(output, "Pass --resume to continue a run there, or choose another --output.")
+        elif not self._run_file.is_file():
+            raise InputError(f"{output} holds no run to resume. Check --output, or start one without --resume.")
+
+    def claim(self, accelerator: Accelerator, run: dict[str, Any]) -> None:
+        """Record what defines a new run, or check that a resumed one is the same."""
+        accelerator.wait_for_everyone()
+        if self._run_file.is_file():
+            started = json.loads(self._run_file.read_text(encoding="utf-8"))
+            if changed := [name for name in run if run[name] != started.get(name)]:
+                name = changed[0]
+                raise InputError(
+                    f"The run in {self.output} was started with --{name.replace('_', '-')} {started.get(name)}, "
+                    f"not {run[name]}. Resume with the same data and flags, or choose another --output."
+                )
+        accelerator.wait_for_everyone()
+        if accelerator.is_main_process and not self._run_file.is_file():
+            self._checkpoints.mkdir(parents=True, exist_ok=True)
+            draft = self._run_file.with_suffix(".partial")
+            draft.write_text(json.dumps(run, indent=2), encoding="utf-8")
+            draft.replace(self._run_file)
+
+    def _saved(self) -> list[Path]:
+        return sorted(self._checkpoints.glob("step-*"))
+
+    def restore(self, accelerator: Accelerator) -> Progress:
+        if not (saved := self._saved()):
+            return Progress()
+        try:
+            accelerator.load_state(str(saved[-1]))
+            return Progress(**json.loads((saved[-1] / _PROGRESS_FILE).read_text(encoding="utf-8")))
+        except Exception as error:  # safetensors, torch and json each have their own
+            raise InputError(f"The checkpoint {saved[-1]} is damaged ({error}). Remove it to start again.") from error
+
+    def save_checkpoint(self, accelerator: Accelerator, progress: Progress) -> None:
+        draft = self._checkpoints / "partial"
+        accelerator.save_state(str(draft))
+        accelerator.wait_for_everyone()
+        if accelerator.is_main_process:
+            (draft / _PROGRESS_FILE).write_text(json.dumps(asdict(progress)), encoding="utf-8")
+            older = self._saved()
+            draft.rename(self._checkpoints / f"step-{progress.step:09}")
+            for checkpoint in older:
+                shutil.rmtree(checkpoint)
+        accelerator.wait_for_everyone()
+
+    def publish(self, model: CaseModel, tokenizer: CaseTokenizer, card: str, quantize: bool) -> None:
+        with TemporaryDirectory(dir=self._checkpoints) as scratch:
+            model.save_pretrained(scratch, quantize=quantize)
+            tokenizer.save_pretrained(scratch)
+            (Path(scratch) / "README.md").write_text(card, encoding="utf-8")
+            # Only the weights and the card differ between epochs, and the folder is no model until it has a config.
+            for file in sorted(Path(scratch).iterdir(), key=lambda file: file.name == "config.json"):
+                file.replace(self.output / file.name)

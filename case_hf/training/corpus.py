@@ -1,0 +1,97 @@
+"""The training split as arrays of token ids, from which batches are cut with no further text work."""
+
+from collections import Counter
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass
+from itertools import chain
+
+import numpy as np
+from numpy.typing import NDArray
+
+from case_hf.data.folder import ListRow
+from case_hf.layers.loss import NO_LABEL
+from case_hf.terms import in_other_number
+from case_hf.tokenization import MAX_SEED_TOKENS, CaseTokenizer, near_seed, word_level_backend
+from case_hf.training.labels import Labels
+
+ABSENT = -1
+# Longer lists are cut into even pieces: the cost of a list grows with the square of its length.
+MAX_LIST_TERMS = 12
+_CHUNK = 20_000
+_MAX_CONTEXT_WORDS = 25_000
+
+Ids = NDArray[np.int32]
+
+
+@dataclass
+class TrainingLists:
+    """Every matrix is padded with `ABSENT`."""
+
+    left: Ids  # (lists, window): tokens before the list
+    right: Ids  # (lists, window)
+    members: Ids  # (lists, MAX_LIST_TERMS): spelling numbers
+    tokens: Ids  # (spellings, MAX_SEED_TOKENS)
+    label: Ids  # (spellings,): a term id, or NO_LABEL
+    other_number: Ids  # (spellings,): the spelling in the other number
+    term_counts: NDArray[np.int64]  # (terms,)
+
+    def __len__(self) -> int:
+        return len(self.members)
+
+
+def padded(rows: Sequence[Sequence[int]], width: int) -> Ids:
+    matrix = np.full((len(rows), width), ABSENT, dtype=np.int32)
+    lengths = np.fromiter(map(len, rows), dtype=np.int64, count=len(rows))
+    matrix[np.arange(width) < lengths[:, None]] = np.fromiter(chain.from_iterable(rows), dtype=np.int32)
+    return matrix
+
+
+def _count_words(texts: Iterable[str]) -> Counter[str]:
+    backend = word_level_backend()
+    # Splitting at spaces first leaves the tokenizer only the distinct pieces.
+    pieces = Counter(chain.from_iterable(map(str.split, texts)))
+    words: Counter[str] = Counter()
+    for piece, count in pieces.items():
+        for word, _ in backend.pre_tokenizer.pre_tokenize_str(backend.normalizer.normalize_str(piece)):
+            words[word] += count
+    return words
+
+
+def build_word_tokenizer(rows: Sequence[ListRow], labels: Labels, window: int) -> tuple[CaseTokenizer, int]:
+    """A tokenizer of the common context words, then the words of terms; and how many tokens the first part has."""
+    context = _count_words(side for row in rows for side in near_seed(row.left, row.right, window))
+    # Words seen once stay unknown, so that the model learns what to do with an unknown word.
+    context_words = [word for word, count in context.most_common(_MAX_CONTEXT_WORDS) if count > 1]
+    term_words = _count_words(chain(labels.id_of, labels.terms))
+    other_forms = _count_words(map(in_other_number, labels.terms))
+    words = dict.fromkeys(chain(context_words, term_words, filter(context.__contains__, other_forms)))
+    return CaseTokenizer(labels.terms, tokenizer_object=word_level_backend(words)), len(context_words) + 2
+
+
+def _pieces(terms: list[str], labels: Labels) -> list[list[str]]:
+    """The parts of a list that can be learned from: each has a label to predict, and another term to be its seed."""
+    terms = list({labels.id_of.get(term, term): term for term in terms}.values())
+    count = -(-len(terms) // MAX_LIST_TERMS)
+    pieces = (terms[i * len(terms) // count : (i + 1) * len(terms) // count] for i in range(count))
+    return [piece for piece in pieces if len(piece) > 1 and any(term in labels.id_of for term in piece)]
+
+
+def encode_lists(rows: Sequence[ListRow], labels: Labels, tokenizer: CaseTokenizer, window: int) -> TrainingLists:
+    pieces = [(row, piece) for row in rows for piece in _pieces(row.terms, labels)]
+    number_of: dict[str, int] = {}
+    members = padded([[number_of.setdefault(t, len(number_of)) for t in piece] for _, piece in pieces], MAX_LIST_TERMS)
+
+    left, right = np.empty((2, len(pieces), window), dtype=np.int32)
+    for start in range(0, len(pieces), _CHUNK):
+        sides = tokenizer.context_ids([(row.left, row.right) for row, _ in pieces[start : start + _CHUNK]], window)
+        left[start : start + _CHUNK] = padded([ids for ids, _ in sides], window)
+        right[start : start + _CHUNK] = padded([ids for _, ids in sides], window)
+
+    listed = list(number_of)
+    others = [number_of.setdefault(in_other_number(t) if t in labels.id_of else t, len(number_of)) for t in listed]
+    spellings = list(number_of)
+    tokens = np.concatenate(
+        [padded(tokenizer.phrase_ids(spellings[i : i + _CHUNK]), MAX_SEED_TOKENS) for i in range(0, len(spellings), _CHUNK)]
+    )
+    label = np.array([labels.id_of.get(spelling, NO_LABEL) for spelling in listed], dtype=np.int32)
+    return TrainingLists(left, right, members, tokens, label, np.array(others, np.int32), np.array(labels.counts))
