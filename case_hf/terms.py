@@ -22,13 +22,19 @@ def tidy(term: str) -> str:
 
 
 @lru_cache(maxsize=1 << 18)
+def dictionary_entry(word: str) -> dict[str, tuple[str, ...]]:
+    """A lower-case word's lemmas by part of speech; empty if the word is unknown."""
+    return getAllLemmas(word)
+
+
+@lru_cache(maxsize=1 << 18)
 def singular(word: str) -> str:
     """The singular of a lower-case noun. For matching only: an unknown name may lose a final "s"."""
     if word in _NOT_PLURAL:
         return word
     if word in _SINGULARS:
         return _SINGULARS[word]
-    if lemmas := getAllLemmas(word, "NOUN").get("NOUN"):
+    if lemmas := dictionary_entry(word).get("NOUN"):
         return next((lemma for lemma in lemmas if lemma != word), word)
     if len(word) < 4 or not word.endswith("s") or word.endswith(("ss", "us", "is", "'s")):
         return word
@@ -56,14 +62,14 @@ def in_other_number(term: str) -> str:
     return " ".join(words)
 
 
-@lru_cache(maxsize=1 << 18)
+@lru_cache(maxsize=1 << 20)
 def term_key(term: str) -> str:
     """What the variants of a term (case, number, hyphens, accents) have in common. Never shown to users.
 
     >>> term_key("Amino-Acids") == term_key("amino acid")
     True
     """
-    folded = _ACCENTS.sub("", unicodedata.normalize("NFKD", tidy(term))).casefold()
+    folded = (term if term.isascii() else _ACCENTS.sub("", unicodedata.normalize("NFKD", tidy(term)))).casefold()
     words = _WORD_BREAK.sub(" ", _ABBREVIATION_DOT.sub("", folded)).split()
     if not words:
         return folded

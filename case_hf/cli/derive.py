@@ -34,6 +34,7 @@ def derive(
     min_term_count: Annotated[
         int | None, typer.Option(min=1, help="Lists that a term must be in to be a label. By default 1 to 5, by size.")
     ] = None,
+    pairs: Annotated[bool, typer.Option("--pairs", help='Also train on lists of two, as in "salt and pepper".')] = False,
     source_format: Annotated[Literal["text"], typer.Option("--format", help="What the sources hold.")] = "text",
     text_column: Annotated[str | None, typer.Option(help='The column of text, if not "text".')] = None,
     doc_column: Annotated[str | None, typer.Option(help='The column that names the document, if not "doc".')] = None,
@@ -58,5 +59,5 @@ def derive(
     options = ReadOptions(
         text_column, doc_column, terms_column, layout, hub_config, hub_split, max_records, skip_bad_records
     )
-    summary = derive(sources, output, options, min_term_count=min_term_count, random_seed=random_seed, workers=workers)
+    summary = derive(sources, output, options, min_term_count=min_term_count, with_pairs=pairs, random_seed=random_seed, workers=workers)
     print(_report(summary, output), file=sys.stderr)

@@ -16,6 +16,7 @@ from tqdm.auto import tqdm
 from case_hf.data.folder import Summary
 from case_hf.data.lists import FoundList
 from case_hf.data.mining import Candidate, available_cores, mine
+from case_hf.data.pairs import PAIR
 from case_hf.data.rows import finish_rows
 from case_hf.data.sources import ReadOptions, read_passages, resolve_sources, source_name
 from case_hf.data.splits import SPLITS, assign_splits, cut_into_blocks
@@ -45,6 +46,7 @@ class TextListsConfig(datasets.BuilderConfig):
     sources: list[str] = field(default_factory=list)
     read_options: ReadOptions = field(default_factory=ReadOptions)
     min_term_count: int | None = None
+    with_pairs: bool = False
     random_seed: int = 0
     workers: int | None = None
 
@@ -80,6 +82,7 @@ class TextLists(datasets.ArrowBasedBuilder):
         split_of = assign_splits(set(docs), self.config.random_seed)
         rows = rows.set_column(rows.column_names.index("doc"), "doc", pa.array(docs))
         rows = rows.append_column("split", pa.array([split_of[doc] for doc in docs]))
+        rows = self._without_held_out_pairs(rows)
         self._summarise(rows)
         filled = [split for split in SPLITS if self.summary.lists[split]]
         return [datasets.SplitGenerator(split, {"rows": rows, "split": split}) for split in filled]
@@ -96,7 +99,7 @@ class TextLists(datasets.ArrowBasedBuilder):
         listed: Counter[str] = Counter()
         total = 0
         with path.open("w", encoding="utf-8") as file, tqdm(desc="Finding lists", unit=" sentences", disable=None) as bar:
-            for mined in mine(passages, self.config.workers or available_cores()):
+            for mined in mine(passages, self.config.with_pairs, self.config.workers or available_cores()):
                 file.write(json.dumps(mined.candidates) + "\n")
                 listed.update(mined.listed)
                 total += len(mined.candidates)
@@ -106,6 +109,12 @@ class TextLists(datasets.ArrowBasedBuilder):
                 bar.update(mined.sentences)
         return listed, total
 
+    def _without_held_out_pairs(self, rows: pa.Table) -> pa.Table:
+        """Pairs are less sure than lists, so they are trained on but never scored."""
+        is_spare = pc.and_(pc.equal(rows["pattern"], PAIR), pc.not_equal(rows["split"], "train"))
+        self._dropped["pairs in held-out documents"] = pc.sum(is_spare).as_py()
+        return rows.set_column(rows.column_names.index("split"), "split", pc.if_else(is_spare, None, rows["split"]))
+
     def _summarise(self, rows: pa.Table) -> None:
         summary, sizes = self.summary, Counter(rows["split"].to_pylist())
         term_counts: Counter[str] = Counter()
@@ -113,7 +122,7 @@ class TextLists(datasets.ArrowBasedBuilder):
             for terms in table["terms"].to_pylist():
                 term_counts.update(set(map(term_key, terms)))
         summary.lists = {split: sizes[split] for split in SPLITS}
-        summary.patterns = dict(Counter(rows["pattern"].to_pylist()).most_common())
+        summary.patterns = dict(Counter(rows["pattern"].filter(rows["split"].is_valid()).to_pylist()).most_common())
         summary.dropped = dict((+self._dropped).most_common())
         summary.min_term_count = self.config.min_term_count or default_min_term_count(sizes["train"])
         summary.distinct_terms = len(term_counts)

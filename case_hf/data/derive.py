@@ -18,6 +18,7 @@ def derive(
     read_options: ReadOptions | None = None,
     *,
     min_term_count: int | None = None,
+    with_pairs: bool = False,
     random_seed: int = 0,
     workers: int | None = None,
 ) -> Summary:
@@ -28,6 +29,7 @@ def derive(
             sources=list(map(str, sources)),
             read_options=read_options or ReadOptions(),
             min_term_count=min_term_count,
+            with_pairs=with_pairs,
             random_seed=random_seed,
             workers=workers,
         )

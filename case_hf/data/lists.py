@@ -7,6 +7,7 @@ from typing import NamedTuple
 from case_hf.data.chains import Stretch, find_chains
 from case_hf.data.cues import PLAIN, Cue, closing_cue, cue_ending_at
 from case_hf.data.edges import first_item, last_item
+from case_hf.data.pairs import PAIR, find_pairs
 from case_hf.data.phrases import Phrase, lead_start, phrase_before
 from case_hf.data.places import address_parts, joined_names
 from case_hf.data.screening import awaits_verb, fault_of, is_filler, is_modifier, is_stray_first, opens_clause
@@ -15,7 +16,7 @@ from case_hf.data.words import Tokens, tokenize
 MIN_TERMS = 3
 Span = tuple[int, int]
 
-_MAY_HOLD_LIST = re.compile(r"[,;/]| (?:and|or) ")
+_SEPARATORS = (",", ";", "/", " and ", " or ", " nor ", " as well as ")
 _NAME_JOINT = re.compile(r"(?<=C)&(?=C)|(?<!/C)(?<=C)/(?=C(?!/))")
 
 
@@ -35,9 +36,9 @@ class _Slot(NamedTuple):
     certain: bool
 
 
-def find_lists(sentence: str, dropped: Counter[str]) -> list[FoundList]:
+def find_lists(sentence: str, dropped: Counter[str], with_pairs: bool = False) -> list[FoundList]:
     """The lists of three or more terms, in order. Candidates that are turned down are counted in `dropped`."""
-    if not _MAY_HOLD_LIST.search(sentence):
+    if sum(map(sentence.count, _SEPARATORS)) < (1 if with_pairs else MIN_TERMS - 1):
         return []
     found: list[FoundList] = []
     levels = [_join_names(tokens) for tokens in tokenize(sentence)]
@@ -50,7 +51,23 @@ def find_lists(sentence: str, dropped: Counter[str]) -> list[FoundList]:
                 found.append(result if tokens is levels[-1] else _with_outer_hypernym(result, tokens, levels[-1]))
             elif result:
                 dropped[result] += 1
+    if with_pairs:
+        found += _pairs_outside(found, levels)
     return sorted(found, key=lambda one: one.readings)
+
+
+def _pairs_outside(lists: list[FoundList], levels: list[Tokens]) -> list[FoundList]:
+    taken = [(found.readings[0][0][0], found.readings[-1][0][1]) for found in lists]
+    pairs = [
+        [[_characters(tokens, phrase) for phrase in item] for item in pair]
+        for tokens in levels
+        for pair in find_pairs(tokens)
+    ]
+    return [
+        FoundList([first, last], [], PAIR, None, None)
+        for first, last in pairs
+        if not any(start < last[0][1] and first[0][0] < end for start, end in taken)
+    ]
 
 
 def _join_names(tokens: Tokens) -> Tokens:

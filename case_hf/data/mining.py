@@ -1,5 +1,6 @@
 """The first pass over a corpus: sentences and their candidate lists, on all cores."""
 
+import gc
 import os
 import re
 from collections import Counter, deque
@@ -53,7 +54,7 @@ def _group_as_list(text: str, terms: tuple[str, ...]) -> tuple[str, FoundList]:
     return text[:-2], FoundList([[span] for span in spans], spans, PLAIN, None, None)
 
 
-def _mine(passages: list[Passage]) -> Mined:
+def _mine(passages: list[Passage], with_pairs: bool) -> Mined:
     mined = Mined()
 
     def keep(text: str, passage: Passage, found: FoundList) -> None:
@@ -76,7 +77,7 @@ def _mine(passages: list[Passage]) -> Mined:
             if len(sentence) > MAX_SENTENCE_CHARS:
                 mined.dropped[f"sentences over {MAX_SENTENCE_CHARS:,} characters"] += 1
                 continue
-            lists = find_lists(sentence, mined.dropped)
+            lists = find_lists(sentence, mined.dropped, with_pairs)
             mined.dropped["sentences with no list"] += not lists
             for found in lists:
                 keep(sentence, passage, found)
@@ -99,17 +100,18 @@ def available_cores() -> int:
     return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
 
 
-def mine(passages: Iterable[Passage], workers: int) -> Iterator[Mined]:
+def mine(passages: Iterable[Passage], with_pairs: bool, workers: int) -> Iterator[Mined]:
     """Results come in the order of the input, and only a few tasks are in memory at a time."""
     tasks = _tasks(passages)
     opening = list(islice(tasks, 2))
     if workers == 1 or len(opening) == 1:
-        yield from map(_mine, chain(opening, tasks))
+        yield from (_mine(task, with_pairs) for task in chain(opening, tasks))
         return
-    with ProcessPoolExecutor(workers) as pool:
+    # Frozen, the objects that a worker inherits are neither scanned by its collector nor copied.
+    with ProcessPoolExecutor(workers, initializer=gc.freeze) as pool:
         pending: deque[Future[Mined]] = deque()
         for task in chain(opening, tasks):
-            pending.append(pool.submit(_mine, task))
+            pending.append(pool.submit(_mine, task, with_pairs))
             if len(pending) > 2 * workers:
                 yield pending.popleft().result()
         for future in pending:

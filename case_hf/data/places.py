@@ -13,6 +13,7 @@ _AREAS = """Europe, Asia, Africa, America, Americas, Oceania, Antarctica, Caribb
     Mediterranean, Pacific, Arctic, Islands, Union, EU, Tibet, Arabia, Mesopotamia, Anatolia, Indies"""
 
 
+@cache
 def _names(listing: str) -> frozenset[str]:
     return frozenset(name.strip() for name in listing.split(","))
 

@@ -9,6 +9,7 @@ from typing import Any
 from case_hf.data.edges import choose_reading
 from case_hf.data.lists import MIN_TERMS, Span
 from case_hf.data.mining import Candidate
+from case_hf.data.pairs import PAIR, known_reading
 from case_hf.terms import term_key
 
 _NEIGHBOURS = 3
@@ -26,10 +27,15 @@ def finish_rows(
 ) -> Iterator[dict[str, Any]]:
     seen: set[bytes] = set()
     for text, doc, _, found in candidates:
-        spans = [spans[choose_reading([text[start:end] for start, end in spans], listed)] for spans in found.readings]
+        choose = known_reading if found.pattern == PAIR else choose_reading
+        choices = [(spans, choose([text[start:end] for start, end in spans], listed)) for spans in found.readings]
+        spans = [spans[choice] for spans, choice in choices if choice is not None]
+        if len(spans) < len(choices):
+            dropped["pairs with a term that no longer list holds"] += 1
+            continue
         terms = [text[start:end] for start, end in spans]
         keys = set(map(term_key, terms))
-        if len(keys) < MIN_TERMS:
+        if len(keys) < min(MIN_TERMS, len(terms)):
             dropped["repeated terms"] += 1
             continue
         fingerprint = _fingerprint(text, spans, keys)

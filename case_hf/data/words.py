@@ -17,12 +17,12 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import lru_cache
 
-from lemminflect import getAllLemmas
-
-from case_hf.terms import singular
+from case_hf.terms import dictionary_entry, singular
 
 _TOKEN = re.compile(
-    r"""(?i:as\ well\ as|and/or|and\ so\ (?:on|forth)|and\ the\ like|among\ others|et\ al\.?)(?!\w)
+    # The first alternative only saves time: it takes most words at once.
+    r"""(?!a[snm]|et|[AE])[A-Za-z]++(?=[ ,])
+    | (?i:as\ well\ as|and/or|and\ so\ (?:on|forth)|and\ the\ like|among\ others|et\ al\.?)(?!\w)
     | (?:[^\W\d_]\.){2,} | (?:[A-Z]|St|Mt|Dr|Mr|Mrs|Ms|Jr|Sr|Ft)\.(?=\ \w|,) | (?i:etc)\b\.?
     | (?:https?://|www\.)\S*\w | (?<!\S)\.[A-Z]{2,}\b
     | \d+(?:[,.:]\d+)+ | ['’]s\b | (?<=s)['’](?=\ \w)
@@ -94,7 +94,7 @@ class Tokens:
 
 
 def _dictionary_class(word: str) -> str | None:
-    readings = getAllLemmas(word)
+    readings = dictionary_entry(word)
     if not readings:
         return None
     noun, adjective, verb_lemmas = "NOUN" in readings, "ADJ" in readings, readings.get("VERB", ())
@@ -155,7 +155,7 @@ def _opening_class(word: str, before_name: bool) -> str:
     lower = word.lower()
     if len(word) > 1 and word[1:] != lower[1:]:
         return word_class(word)
-    if lower in _CLASS_OF or getAllLemmas(lower):
+    if lower in _CLASS_OF or dictionary_entry(lower):
         tag = word_class(lower)
         return "C" if before_name and tag in "NJA" else tag
     return word_class(word)
@@ -164,7 +164,7 @@ def _opening_class(word: str, before_name: bool) -> str:
 @lru_cache(maxsize=1 << 17)
 def can_be(word: str, part_of_speech: str) -> bool:
     """Whether the dictionary has `word`, uninflected, as a "VERB", "NOUN" or "ADJ"."""
-    return word.lower() in getAllLemmas(word.lower()).get(part_of_speech, ())
+    return word.lower() in dictionary_entry(word.lower()).get(part_of_speech, ())
 
 
 def tokenize(sentence: str) -> Iterator[Tokens]:

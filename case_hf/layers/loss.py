@@ -59,10 +59,5 @@ def sampled_softmax_loss(queries: Tensor, labels: Tensor, negatives: Negatives, 
     columns = column_of[labelled]
     with torch.no_grad():  # they get no gradient anyway, and this spares autograd a copy of the logits
         logits[rows[columns >= 0], columns[columns >= 0]] = torch.finfo(logits.dtype).min
-    log_totals = torch.cat([label_logits, _log_sum_exp(logits)], dim=1).logsumexp(1)
+    log_totals = torch.cat([label_logits, logits.float().logsumexp(1, keepdim=True)], dim=1).logsumexp(1)
     return _mean_loss(log_totals, label_logits, is_label)
-
-
-def _log_sum_exp(logits: Tensor) -> Tensor:
-    """By way of the fused `log_softmax`, which passes over a wide matrix fewer times than `logsumexp`."""
-    return logits.float().logsumexp(1, keepdim=True)
