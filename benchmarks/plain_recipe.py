@@ -33,7 +33,9 @@ def _loss(model: CaseModel, context: Tensor, seed: Tensor, labels: Tensor, proba
     vectors, biases = table(torch.cat([negatives, labels.clamp(min=0).flatten()]))
     sampled = query @ vectors[:NEGATIVES].T + biases[:NEGATIVES] - torch.log(NEGATIVES * probabilities[negatives])
     sampled = sampled.masked_fill((labels[..., None] == negatives).any(1), -1e9)
-    true = (vectors[NEGATIVES:].view(*labels.shape, -1) @ query[..., None]).squeeze(2) + biases[NEGATIVES:].view_as(labels)
+    true = (vectors[NEGATIVES:].view(*labels.shape, -1) @ query[..., None]).squeeze(2) + biases[NEGATIVES:].view_as(
+        labels
+    )
     logits = torch.cat([true.masked_fill(~is_label, -1e9), sampled], dim=1)
     return (-(logits.log_softmax(1)[:, : labels.shape[1]] * is_label).sum(1) / is_label.sum(1)).mean()
 

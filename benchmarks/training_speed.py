@@ -22,7 +22,7 @@ from case_hf.evaluation.evaluator import evaluate_ranker, examples_from
 from case_hf.evaluation.rankers import ModelRanker
 from case_hf.tokenization import MAX_SEED_TOKENS, word_level_backend
 from case_hf.training.arguments import TrainingOptions
-from case_hf.training.batches import Batches
+from case_hf.training.batches import TokenBatches
 from case_hf.training.corpus import ABSENT, MAX_LIST_TERMS, TrainingLists
 from case_hf.training.loop import train, train_step
 from case_hf.training.optimizers import build_optimizers
@@ -48,13 +48,15 @@ def paper_sized_lists() -> TrainingLists:
     tokens = cut(random.integers(2, WORDS, (TERMS, MAX_SEED_TOKENS), np.int32), random.integers(1, 3, TERMS))
     left, right = zipf(WORDS, (2, LISTS, WINDOW))
     ids = np.arange(TERMS, dtype=np.int32)
-    return TrainingLists(left, right, members, tokens, ids, ids, np.bincount(members[members >= 0], minlength=TERMS) + 1)
+    return TrainingLists(
+        left, right, members, tokens, ids, ids, np.bincount(members[members >= 0], minlength=TERMS) + 1
+    )
 
 
 def tuned_steps(model: CaseModel, lists: TrainingLists) -> Iterator[int]:
     options, accelerator = TrainingOptions(), Accelerator(cpu=True)
-    batches = Batches(lists, CaseTokenizer(["term"], tokenizer_object=word_level_backend()), options)
-    optimizers = build_optimizers(model, options.learning_rate, sparse=True)
+    batches = TokenBatches(lists, CaseTokenizer(["term"], tokenizer_object=word_level_backend()), options)
+    optimizers = build_optimizers(model, sparse=True)
     model, *optimizers = accelerator.prepare(model, *optimizers)
     for step in count():
         train_step(accelerator, model, optimizers, batches, step)
@@ -81,7 +83,7 @@ def compare_recall(data: Path) -> None:
     with TemporaryDirectory() as output:
         tuned = max(epoch["recall@10"] for epoch in train(data, output, options).epochs)
     torch.manual_seed(0)
-    model, tokenizer, lists = start_run(data, Summary.load(data), options)
+    model, tokenizer, lists, _ = start_run(data, Summary.load(data), options)
     examples = examples_from(read_split(data, "validation"), options.validation_queries)
     plain = 0.0
     for epoch in islice(plain_epochs(model, lists), PAPER_EPOCHS):

@@ -10,7 +10,7 @@ from case_hf.errors import InputError
 
 FORMAT_VERSION = 1
 # Each encoder with the attention scorers that suit it, its default first.
-ATTENTION_CHOICES = {"nbow": ("trans_dot", "none"), "none": ("none",)}
+ATTENTION_CHOICES = {"nbow": ("trans_dot", "none"), "none": ("none",), "transformer": ("none",)}
 
 _SHIM_MODULE = "case_hf_shim"
 _SHIM = '''"""Lets Transformers find this model's code, which is in the installed case-hf package."""
@@ -28,8 +28,12 @@ class CaseConfig(PreTrainedConfig):
         vocab_size: Tokens in the tokenizer.
         context_vocab_size: If set, only this many tokens, the first, have a context vector of their own.
         num_terms: Terms that the model ranks.
-        hidden_size: Width of the word vectors.
+        hidden_size: Width of the word and term vectors.
         context_window: Tokens read on each side of the seed.
+        backbone: For the transformer encoder, the pretrained model's configuration.
+        backbone_name: That model's name, for credit. Nothing is loaded from it.
+        fusion_size: Width of the layer that joins the transformer's reading to the seed.
+        low_precision: On a CPU, run the transformer in bfloat16. By default, if the processor is faster that way.
         quantized: The saved matrices are 8-bit. They are widened on loading.
     """
 
@@ -42,6 +46,11 @@ class CaseConfig(PreTrainedConfig):
     num_terms: int = 1
     hidden_size: int = 100
     context_window: int = 16
+    backbone: dict[str, Any] | None = None
+    backbone_name: str | None = None
+    fusion_size: int = 512
+    low_precision: bool | None = None
+    mask_token_id: int | None = None
     pad_token_id: int = 0
     unk_token_id: int = 1
     quantized: bool = False

@@ -4,6 +4,7 @@ import os
 from dataclasses import dataclass
 from typing import Any
 
+import torch
 from torch import Tensor
 from transformers import PreTrainedModel
 from transformers.utils import ModelOutput
@@ -11,17 +12,23 @@ from transformers.utils import ModelOutput
 from case_hf import quantization
 from case_hf.configuration import CaseConfig
 from case_hf.errors import InputError
-from case_hf.layers.encoders import ENCODERS
+from case_hf.layers.encoders import BagOfWordsEncoder, QueryEncoder, SeedEncoder
+from case_hf.layers.inputs import Readings, SeedFacts, Tokens
 from case_hf.layers.loss import Negatives, sampled_softmax_loss, softmax_loss
-from case_hf.layers.term_vectors import TermTable, TermVectors
+from case_hf.layers.transformer import TransformerEncoder
+
+ENCODERS: dict[str, type[QueryEncoder]] = {
+    "none": SeedEncoder,
+    "nbow": BagOfWordsEncoder,
+    "transformer": TransformerEncoder,
+}
 
 
 @dataclass
 class CaseOutput(ModelOutput):
-    """`loss` is a scalar, given labels. `logits` is `(queries, num_terms)`, unless negatives were given."""
-
-    loss: Tensor | None = None
-    logits: Tensor | None = None
+    loss: Tensor | None = None  # given labels
+    logits: Tensor | None = None  # (queries, num_terms), unless negatives were given
+    query_vectors: Tensor | None = None  # (queries, size), likewise
 
 
 class CaseModel(PreTrainedModel):
@@ -33,38 +40,66 @@ class CaseModel(PreTrainedModel):
     def __init__(self, config: CaseConfig) -> None:
         super().__init__(config)
         self.encoder = ENCODERS[config.context_encoder](config)
-        self.terms: TermVectors = TermTable(config.num_terms, self.encoder.output_size)
+        self.terms = self.encoder.term_vectors(config.num_terms)
         if config.quantized:
             self.register_buffer(quantization.SCALES, quantization.empty_scales(self))
         self.post_init()
 
     def forward(
         self,
-        input_ids: Tensor,
-        attention_mask: Tensor,
-        seed_mask: Tensor,
+        input_ids: Tensor | None = None,
+        attention_mask: Tensor | None = None,
+        seed_mask: Tensor | None = None,
+        seed_term_ids: Tensor | None = None,
+        seed_is_capitalized: Tensor | None = None,
         labels: Tensor | None = None,
         negatives: Negatives | None = None,
+        readings: Readings | None = None,
     ) -> CaseOutput:
         """
         Args:
             input_ids, attention_mask, seed_mask: `(rows, tokens)`, as `CaseTokenizer.encode_queries` gives them.
+            seed_term_ids, seed_is_capitalized: Also from there, for a transformer. Without them, seeds count as unseen.
             labels: `(queries, n)` ids of the terms listed with each seed, padded with -100.
             negatives: With `labels`, estimate the loss from these terms instead of scoring them all.
+            readings: In place of the tokens, what the frozen transformer made of them.
         """
-        queries = self.encoder(input_ids=input_ids, attention_mask=attention_mask, seed_mask=seed_mask)
+        text: Tokens | Readings | None = readings
+        if input_ids is not None and seed_mask is not None:
+            text = Tokens(
+                input_ids, torch.ones_like(input_ids) if attention_mask is None else attention_mask, seed_mask
+            )
+        if text is None:
+            raise InputError("The model needs input_ids and seed_mask. Make them with CaseTokenizer.encode_queries.")
+        has_facts = seed_term_ids is not None and seed_is_capitalized is not None
+        facts = SeedFacts(seed_term_ids, seed_is_capitalized) if has_facts else None  # type: ignore[arg-type]
+        queries = self.encoder(text, facts, self.terms)
         if labels is not None and negatives is not None:
             return CaseOutput(loss=sampled_softmax_loss(queries, labels, negatives, self.terms))
         logits = self.terms.score_all(queries)
-        return CaseOutput(loss=None if labels is None else softmax_loss(logits, labels), logits=logits)
+        return CaseOutput(None if labels is None else softmax_loss(logits, labels), logits, queries)
 
-    def save_pretrained(self, save_directory: str | os.PathLike, *args: Any, quantize: bool = False, **kwargs: Any) -> None:
+    @property
+    def has_open_vocabulary(self) -> bool:
+        return isinstance(self.encoder, TransformerEncoder)
+
+    def embed_phrases(
+        self, input_ids: Tensor, attention_mask: Tensor, seed_mask: Tensor, seed_is_capitalized: Tensor, **_: Tensor
+    ) -> tuple[Tensor, Tensor]:
+        """With an open vocabulary: the term vectors of these seeds, from their spelling alone, and their one bias."""
+        readings = self.encoder.read_seeds(Tokens(input_ids, attention_mask, seed_mask))
+        return self.terms.spell(readings, seed_is_capitalized), self.terms.rare_bias()
+
+    def save_pretrained(
+        self, save_directory: str | os.PathLike, *args: Any, quantize: bool = False, **kwargs: Any
+    ) -> None:
         """As in Transformers. `quantize=True` stores the matrices in 8 bits, at a quarter of the size."""
-        if quantize:
-            kwargs["state_dict"] = quantization.quantized_state(self)
         self.config.quantized = quantize
         try:
-            super().save_pretrained(save_directory, *args, **kwargs)
+            with self.terms.saveable():
+                if quantize:
+                    kwargs["state_dict"] = quantization.quantized_state(self)
+                super().save_pretrained(save_directory, *args, **kwargs)
         finally:
             self.config.quantized = False
 

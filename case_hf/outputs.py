@@ -1,4 +1,4 @@
-"""Write folders whole or not at all, and never over a user's files."""
+"""Write files and folders whole or not at all, and never over a user's files."""
 
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -26,3 +26,14 @@ def staged_folder(folder: Path) -> Iterator[Path]:
         if folder.exists():
             folder.rmdir()
         staging.rename(folder)
+
+
+@contextmanager
+def staged_file(file: Path) -> Iterator[Path]:
+    """Yield a hidden path that becomes `file` when the block ends well."""
+    if file.exists():
+        raise InputError(f"{file} already exists. Choose another --output, or remove it first.")
+    file.parent.mkdir(parents=True, exist_ok=True)
+    with TemporaryDirectory(prefix=f".{file.name}.", dir=file.parent) as scratch:
+        yield Path(scratch) / file.name
+        (Path(scratch) / file.name).rename(file)

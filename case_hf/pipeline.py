@@ -1,36 +1,36 @@
 """The "context-expansion" pipeline."""
 
+import math
 import os
-import warnings
 from collections.abc import Iterable, Iterator, Mapping, Sequence
+from functools import partial
 from itertools import islice
-from typing import Any, TypedDict
+from typing import Any, NotRequired, TypedDict
 
+from torch import Tensor
 from transformers import Pipeline
 
 from case_hf.errors import InputError
-from case_hf.queries import Query, is_whole_number, parse_query
-from case_hf.ranking import distinct_terms, ranked_rows, variant_of
+from case_hf.evidence import Evidence, find_evidence
+from case_hf.layers.caching import WeightCache
+from case_hf.options import checked_options, positive
+from case_hf.queries import Query, parse_query
+from case_hf.ranking import distinct_terms, ranked_rows
+from case_hf.rewriting import Rewriter
+from case_hf.scoring import Candidates, Scorer, Steering
+from case_hf.siblings import unwanted_for
 
 TASK = "context-expansion"
 DEFAULT_TOP_K = 10
 DEFAULT_BATCH_SIZE = 32
+_MAX_STEERED_ROWS = 256
 
 
 class Expansion(TypedDict):
     term: str
     score: float
     sequence: str
-
-
-class UnknownSeedWarning(UserWarning):
-    """The model has a vector for no word of the seed."""
-
-
-def _positive(name: str, value: Any) -> int:
-    if not is_whole_number(value) or value < 1:
-        raise InputError(f"{name} must be a whole number, 1 or more, not {value!r}.")
-    return int(value)
+    evidence: NotRequired[list[Evidence]]
 
 
 class ContextExpansionPipeline(Pipeline):
@@ -51,23 +51,25 @@ class ContextExpansionPipeline(Pipeline):
     def __init__(self, model: Any, tokenizer: Any = None, **kwargs: Any) -> None:
         terms = getattr(tokenizer, "terms", None)
         if terms is None or model.config.model_type != "case":
-            raise InputError(f"The {TASK} task needs a CaseModel with its CaseTokenizer, as `case-hf train` saves them.")
+            raise InputError(
+                f"The {TASK} task needs a CaseModel with its CaseTokenizer, as `case-hf train` saves them."
+            )
         if len(terms) != model.config.num_terms:
             raise InputError(
                 f"The model ranks {model.config.num_terms:,} terms, but its tokenizer lists {len(terms):,}. "
                 "Use the files of one saved model, unchanged."
             )
         super().__init__(model.eval(), tokenizer, **kwargs)
+        self._scorer = Scorer(self.model, self.tokenizer)
+        self._last_candidates: WeightCache[Candidates] = WeightCache()
 
-    def _sanitize_parameters(
-        self, seed: str | None = None, occurrence: int | None = None, top_k: int | None = None, **unknown: Any
-    ) -> tuple[dict[str, Any], dict[str, Any], dict[str, Any]]:
-        if unknown:
-            raise TypeError(f"Unknown option {next(iter(unknown))!r}. Use seed, occurrence, top_k or batch_size.")
-        marking = {name: value for name, value in (("seed", seed), ("occurrence", occurrence)) if value is not None}
-        return marking, {}, {} if top_k is None else {"top_k": _positive("top_k", top_k)}
+    def _sanitize_parameters(self, **options: Any) -> tuple[dict[str, Any], dict[str, Any], dict[str, Any]]:
+        # Most options concern several stages, so `__call__` shares them out.
+        return checked_options(options), {}, {}
 
-    def __call__(self, inputs: Any, *, batch_size: int | None = None, num_workers: int | None = None, **options: Any) -> Any:
+    def __call__(
+        self, inputs: Any, *, batch_size: int | None = None, num_workers: int | None = None, **options: Any
+    ) -> Any:
         """Expand one query, or many.
 
         Args:
@@ -75,7 +77,11 @@ class ContextExpansionPipeline(Pipeline):
                 Or many of those: a list, a generator, a dataset or one of its columns.
             seed: The seed's words, if the text does not mark them with brackets.
             occurrence: Which match of `seed` is meant, counted from 0.
-            top_k: How many terms to return.
+            top_k: How many terms to return: by default 10, or all the candidates.
+            candidates: Rank these phrases only, and leave none out.
+            like: More examples of the seed's class.
+            unlike: Examples of what is not wanted.
+            explain: Give each result "evidence": the words of the sentence that speak for it.
             batch_size: Queries that go through the model together.
             num_workers: Accepted like in other pipelines, and unused: tokenizing is a small part of the work.
 
@@ -83,50 +89,76 @@ class ContextExpansionPipeline(Pipeline):
             For one query, a list of {"term", "score", "sequence"}, best first. For a sized collection, a list of such
             lists. For a generator or a streamed dataset, an iterator of them.
         """
-        marking, _, ranking = self._sanitize_parameters(**options)
-        marking, ranking = self._preprocess_params | marking, self._postprocess_params | ranking
+        options = self._preprocess_params | checked_options(options)
         sizes = (batch_size, self._batch_size, DEFAULT_BATCH_SIZE)
-        size = _positive("batch_size", next(size for size in sizes if size is not None))
+        size = positive("batch_size", next(size for size in sizes if size is not None))
+        parse = partial(parse_query, seed=options.get("seed"), occurrence=options.get("occurrence"))
+        steering = Steering(options.get("like", ()), options.get("unlike", ()))
+        if examples := len(steering.like) + len(steering.unlike):
+            size = max(1, min(size, _MAX_STEERED_ROWS // (1 + examples)))
+        scoring = {"steering": steering, "candidates": self._candidates(options.get("candidates"))}
+        ranking = scoring | {"top_k": options.get("top_k"), "explain": options.get("explain", False)}
+        answer = partial(
+            self.run_single,
+            preprocess_params={"steering": steering},
+            forward_params=scoring,
+            postprocess_params=ranking,
+        )
+
         is_sized = hasattr(inputs, "__len__")
         if isinstance(inputs, str | bytes | Mapping) or not (is_sized or isinstance(inputs, Iterable)):
-            return self.run_single([parse_query(inputs, **marking)], {}, {}, ranking)[0]
-        if hasattr(inputs, "iterrows"):
-            inputs = inputs.to_dict("records")  # a data frame iterates over its column names
-        results = self._stream(_parse_all(inputs, marking), size, ranking)
+            return answer([parse(inputs)])[0]
+        if hasattr(inputs, "iterrows"):  # a data frame iterates over its column names
+            inputs = inputs.convert_dtypes().to_dict("records")
+        results = (result for batch in _batches(inputs, parse, size) for result in answer(batch))
         return list(results) if is_sized else results
 
-    def _stream(self, queries: Iterator[Query], size: int, ranking: dict[str, Any]) -> Iterator[list[Expansion]]:
-        while True:
-            batch: list[Query] = []
-            try:
-                batch.extend(islice(queries, size))
-            except InputError:
-                # A stream cannot be read again, so answer the items before the bad one.
-                yield from self.run_single(batch, {}, {}, ranking) if batch else ()
-                raise
-            if not batch:
-                return
-            yield from self.run_single(batch, {}, {}, ranking)
+    def _candidates(self, phrases: tuple[str, ...] | None) -> Candidates | None:
+        if phrases is None:
+            return None
+        return self._last_candidates.get(self.model.parameters(), lambda: self._scorer.candidates(phrases), phrases)
 
-    def preprocess(self, queries: Sequence[Query]) -> dict[str, Any]:
-        inputs = self.tokenizer.encode_queries(queries, self.model.config.context_window)
-        is_known = (inputs["seed_mask"].bool() & (inputs["input_ids"] != self.tokenizer.unk_token_id)).any(1)
-        if not is_known.all():
-            message = "The model knows no word of a seed, so its answer rests on the rest of the text alone."
-            warnings.warn(message, UnknownSeedWarning, stacklevel=2)
-        return {"inputs": dict(inputs), "queries": queries}
+    def preprocess(self, queries: Sequence[Query], steering: Steering) -> dict[str, Any]:
+        self._scorer.check_seeds(queries, steering)
+        return {"inputs": self._scorer.encode(steering.rows(queries)), "queries": queries}
 
-    def _forward(self, batch: dict[str, Any]) -> dict[str, Any]:
-        return {"scores": self.model(**batch["inputs"]).logits.float().softmax(-1), "queries": batch["queries"]}
+    def _forward(self, batch: dict[str, Any], steering: Steering, candidates: Candidates | None) -> dict[str, Any]:
+        scores = self._scorer.log_probabilities(batch["inputs"], steering, candidates)
+        return {"scores": scores, "queries": batch["queries"]}
 
-    def postprocess(self, outputs: dict[str, Any], top_k: int = DEFAULT_TOP_K) -> list[list[Expansion]]:
-        rows = ranked_rows(outputs["scores"], self.tokenizer.terms, top_k)
-        return [
-            [
-                Expansion(term=term, score=score, sequence=query.left + term + query.right)
-                for term, score in distinct_terms(ranked, variant_of(query.seed), top_k)
+    def postprocess(
+        self,
+        outputs: dict[str, Any],
+        steering: Steering,
+        candidates: Candidates | None,
+        top_k: int | None,
+        explain: bool,
+    ) -> list[list[Expansion]]:
+        queries, scores = outputs["queries"], outputs["scores"]
+        if candidates:
+            rankings = _rank_candidates(scores, candidates, top_k)
+        else:
+            rankings = self._rank_terms(scores, queries, steering, top_k or DEFAULT_TOP_K)
+        results = []
+        for query, ranking in zip(queries, rankings, strict=True):
+            rewrite = Rewriter(query, self.tokenizer.lexicon)
+            expansions = [
+                Expansion(term=term, score=math.exp(score), sequence=rewrite(term.strip()))
+                for term, (_, score) in ranking
             ]
-            for query, ranked in zip(outputs["queries"], rows, strict=True)
+            if explain:
+                columns = [column for _, (column, _) in ranking]
+                evidence = find_evidence(self._scorer, query, columns, steering, candidates)
+                for expansion, words in zip(expansions, evidence, strict=True):
+                    expansion["evidence"] = words
+            results.append(expansions)
+        return results
+
+    def _rank_terms(self, scores: Tensor, queries: Sequence[Query], steering: Steering, top_k: int) -> list["_Ranking"]:
+        lexicon, examples = self.tokenizer.lexicon, (*steering.like, *steering.unlike)
+        return [
+            distinct_terms(((lexicon.terms[hit[0]], hit) for hit in row), unwanted_for(query, examples, lexicon), top_k)
+            for query, row in zip(queries, ranked_rows(scores, top_k + len(examples)), strict=True)
         ]
 
     def save_pretrained(self, save_directory: str | os.PathLike, **kwargs: Any) -> None:
@@ -135,9 +167,28 @@ class ContextExpansionPipeline(Pipeline):
         self.tokenizer.save_pretrained(save_directory)
 
 
-def _parse_all(items: Iterable[Any], marking: dict[str, Any]) -> Iterator[Query]:
-    for number, item in enumerate(items):
-        try:
-            yield parse_query(item, **marking)
-        except InputError as error:
-            raise InputError(f"Item {number}: {error}") from None
+_Ranking = list[tuple[str, tuple[int, float]]]  # phrases, each with its column and log-probability
+
+
+def _rank_candidates(scores: Tensor, candidates: Candidates, top_k: int | None) -> list[_Ranking]:
+    values, places = (
+        part[:, :top_k].tolist() for part in scores[:, candidates.columns].sort(descending=True, stable=True)
+    )
+    return [
+        [(candidates.phrases[place], (candidates.columns[place], value)) for place, value in zip(*row, strict=True)]
+        for row in zip(places, values, strict=True)
+    ]
+
+
+def _batches(items: Iterable[Any], parse: partial[Query], size: int) -> Iterator[list[Query]]:
+    numbered = enumerate(items)
+    while chunk := list(islice(numbered, size)):
+        batch = []
+        for number, item in chunk:
+            try:
+                batch.append(parse(item))
+            except InputError as error:
+                # A stream cannot be read again, so answer the items before the bad one.
+                yield from [batch] if batch else []
+                raise InputError(f"Item {number}: {error}") from None
+        yield batch

@@ -9,7 +9,9 @@ _LIMIT = 127
 
 def _matrices(model: nn.Module) -> dict[str, Tensor]:
     # Sorted, because the scales are stored as one vector and must not depend on the order of construction.
-    return {name: weight for name, weight in sorted(model.named_parameters()) if weight.ndim == 2 and weight.shape[1] > 1}
+    return {
+        name: weight for name, weight in sorted(model.named_parameters()) if weight.ndim == 2 and weight.shape[1] > 1
+    }
 
 
 def empty_scales(model: nn.Module) -> Tensor:

@@ -34,6 +34,10 @@ def is_whole_number(value: object) -> bool:
     return isinstance(value, Integral) and not isinstance(value, bool)
 
 
+def has_surrogate(text: str) -> bool:
+    return not text.isascii() and _SURROGATE.search(text) is not None
+
+
 def _seed_pattern(seed: str) -> str:
     """Matches the seed as whole words, however its spaces, apostrophes and accents were typed."""
     parts = []
@@ -103,7 +107,7 @@ def parse_query(item: object, seed: str | None = None, occurrence: int | None = 
         raise InputError(f"The text is over {MAX_TEXT_CHARS:,} characters. Pass the part around the seed.")
     if not text.strip():
         raise InputError(f"The text is empty. {_HOW_TO_MARK}")
-    if _SURROGATE.search(text):
+    if has_surrogate(text):
         raise InputError("The text holds a lone surrogate, a sign of wrongly decoded bytes. Read it as UTF-8.")
 
     if "start" in fields or "end" in fields:

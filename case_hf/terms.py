@@ -14,6 +14,13 @@ _ABBREVIATION_DOT = re.compile(r"(?<=[a-z])\.(?![a-z]{2})")
 _NOT_PLURAL = frozenset({"ethics", "mechanics", "physics", "optics", "economics", "politics", "goods", "ios"})
 # Plurals whose first dictionary lemma is not the usual one.
 _SINGULARS = {"leaves": "leaf", "people": "person", "peoples": "person"}
+# Everyday nouns that the dictionary lacks, in one number or both.
+_NOUNS = frozenset(
+    """abscess accessory ace act advert aerospace airspeed assist audio bait bar barrack blight blowfish cardiomegaly
+    caulk chime commute crepe crochet dam daybed dervish desktop doodle drape dust ebony enamel flatbed flour flowerbed
+    foam freestyle glue grease gravel handcuff harm ink leather lecture log lounge oil pan parmesan pelt questionnaire
+    retreat sand sediment soap splenomegaly splint steed steel stud template tin vet wallpaper weave""".split()
+)
 
 
 def tidy(term: str) -> str:
@@ -24,7 +31,10 @@ def tidy(term: str) -> str:
 @lru_cache(maxsize=1 << 18)
 def dictionary_entry(word: str) -> dict[str, tuple[str, ...]]:
     """A lower-case word's lemmas by part of speech; empty if the word is unknown."""
-    return getAllLemmas(word)
+    entry = getAllLemmas(word)
+    if noun := next((form for form in (word, word.removesuffix("s"), word.removesuffix("es")) if form in _NOUNS), None):
+        return {"NOUN": (noun,)} | {part: lemmas for part, lemmas in entry.items() if part in ("VERB", "ADJ")}
+    return entry
 
 
 @lru_cache(maxsize=1 << 18)
@@ -53,6 +63,10 @@ def is_plural(term: str) -> bool:
     return bool(words) and singular(head := words[head_position(words)]) != head
 
 
+def is_capitalized(term: str) -> bool:
+    return not term[0].islower()
+
+
 def in_other_number(term: str) -> str:
     """The plural of a singular common noun, or the singular of a plural one. Names are left as they are."""
     words = term.split()
@@ -62,7 +76,7 @@ def in_other_number(term: str) -> str:
     return " ".join(words)
 
 
-@lru_cache(maxsize=1 << 20)
+@lru_cache(maxsize=1 << 18)
 def term_key(term: str) -> str:
     """What the variants of a term (case, number, hyphens, accents) have in common. Never shown to users.
 

@@ -10,11 +10,11 @@ import torch
 from tokenizers import Regex, Tokenizer, models, normalizers, pre_tokenizers
 from transformers import BatchEncoding, TokenizersBackend
 
-from case_hf.errors import InputError
+from case_hf.lexicon import TERMS_FILE, USAGE_FILE, Lexicon
 from case_hf.queries import Query
+from case_hf.terms import is_capitalized
 
 PAD, UNK = "[PAD]", "[UNK]"
-TERMS_FILE = "terms.txt"
 MAX_SEED_TOKENS = 12
 # Enough for a window of ordinary tokens; it bounds the work on a long text.
 _CHARS_PER_TOKEN = 24
@@ -37,16 +37,23 @@ def near_seed(left: str, right: str, window: int) -> tuple[str, str]:
 class CaseTokenizer(TokenizersBackend):
     """Turns queries into model inputs. `terms[i]` is the spelling of the model's output `i`."""
 
-    vocab_files_names = {"tokenizer_file": "tokenizer.json", "terms_file": TERMS_FILE}  # noqa: RUF012
+    vocab_files_names = {  # noqa: RUF012
+        "tokenizer_file": "tokenizer.json",
+        "terms_file": TERMS_FILE,
+        "usage_file": USAGE_FILE,
+    }
 
-    def __init__(self, terms: Sequence[str] | None = None, terms_file: str | None = None, **kwargs: Any) -> None:
+    def __init__(
+        self,
+        terms: Lexicon | Sequence[str] | None = None,
+        terms_file: str | None = None,
+        usage_file: str | None = None,
+        **kwargs: Any,
+    ) -> None:
         if terms is None:
-            if terms_file is None or not Path(terms_file).is_file():
-                raise InputError(f"The model has no {TERMS_FILE}. Copy its whole folder, or pass terms=.")
-            terms = Path(terms_file).read_text(encoding="utf-8-sig").splitlines()
-        if any(term.splitlines() != [term] for term in terms):
-            raise InputError("A term must be one line of text, and not empty.")
-        self.terms = list(terms)
+            terms = Lexicon.load(terms_file, usage_file)
+        self.lexicon = terms if isinstance(terms, Lexicon) else Lexicon(terms)
+        self.terms = self.lexicon.terms
         # A "[SEP]" in a user's text is text.
         super().__init__(**{"pad_token": PAD, "unk_token": UNK, "split_special_tokens": True, **kwargs})
 
@@ -57,9 +64,7 @@ class CaseTokenizer(TokenizersBackend):
 
     def _save_pretrained(self, save_directory: str | os.PathLike, *args: Any, **kwargs: Any) -> tuple[str, ...]:
         """Runs inside `save_pretrained`, before any upload, so the terms are pushed with the rest."""
-        path = Path(save_directory) / TERMS_FILE
-        path.write_text("".join(f"{term}\n" for term in self.terms), encoding="utf-8", newline="\n")
-        return (*super()._save_pretrained(save_directory, *args, **kwargs), str(path))
+        return (*super()._save_pretrained(save_directory, *args, **kwargs), *self.lexicon.save(Path(save_directory)))
 
     def token_ids(self, texts: Sequence[str]) -> list[list[int]]:
         """Each text's tokens, with no special ones."""
@@ -78,7 +83,18 @@ class CaseTokenizer(TokenizersBackend):
     def context_ids(self, sides: Sequence[tuple[str, str]], window: int) -> list[tuple[list[int], list[int]]]:
         """The `window` tokens nearest to the seed, from each pair of left and right texts."""
         ids = self.token_ids([side for left, right in sides for side in near_seed(left, right, window)])
-        return [(left[max(0, len(left) - window) :], right[:window]) for left, right in zip(ids[::2], ids[1::2], strict=True)]
+        return [
+            (left[max(0, len(left) - window) :], right[:window])
+            for left, right in zip(ids[::2], ids[1::2], strict=True)
+        ]
+
+    def visible(self, left: str, right: str, window: int) -> tuple[str, str]:
+        """The text of the tokens that `context_ids` keeps."""
+        left, right = near_seed(left, right, window)
+        before, after = (
+            self.backend_tokenizer.encode(side, add_special_tokens=False).offsets for side in (left, right)
+        )
+        return left[before[-window:][0][0] :] if before else "", right[: after[:window][-1][1]] if after else ""
 
     def frame(self) -> tuple[list[int], list[int]]:
         """The special tokens that open and close a sequence."""
@@ -99,4 +115,7 @@ class CaseTokenizer(TokenizersBackend):
             attention_mask[i, : len(ids)] = 1
             seed_mask[i, len(left) : len(left) + len(seed)] = 1
         arrays = {"input_ids": input_ids, "attention_mask": attention_mask, "seed_mask": seed_mask}
+        if self.mask_token is not None:  # the tokenizer of a transformer
+            arrays["seed_term_ids"] = np.array([self.lexicon.seed_terms(query.seed) for query in queries])
+            arrays["seed_is_capitalized"] = np.array([is_capitalized(query.seed) for query in queries])
         return BatchEncoding({name: torch.from_numpy(array) for name, array in arrays.items()})

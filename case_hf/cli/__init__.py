@@ -8,9 +8,11 @@ import typer
 from tqdm.contrib.logging import logging_redirect_tqdm
 from transformers.utils import logging as transformers_logging
 
+from case_hf.cli.demo import demo
 from case_hf.cli.derive import derive
 from case_hf.cli.evaluate import evaluate
 from case_hf.cli.expand import expand
+from case_hf.cli.grow import grow
 from case_hf.cli.terminal import printable
 from case_hf.cli.train import train
 from case_hf.errors import InputError
@@ -22,14 +24,14 @@ app = typer.Typer(
     pretty_exceptions_enable=False,
     rich_markup_mode=None,  # examples have brackets
 )
-for command in (expand, derive, train, evaluate):
-    app.command(no_args_is_help=command is not expand)(command)
+for command in (expand, grow, demo, derive, train, evaluate):
+    app.command(no_args_is_help=command not in (expand, demo))(command)
 
 
 def main(arguments: list[str] | None = None) -> None:
     logger = logging.getLogger("case_hf")
     logger.setLevel(logging.INFO)
-    logger.handlers = [logging.StreamHandler()]
+    logger.addHandler(handler := logging.StreamHandler())
     transformers_logging.disable_progress_bar()
     try:
         with logging_redirect_tqdm([logger]):
@@ -39,3 +41,5 @@ def main(arguments: list[str] | None = None) -> None:
     except (InputError, OSError) as error:
         print(f"Error: {printable(str(error))}", file=sys.stderr)
         sys.exit(1)
+    finally:
+        logger.removeHandler(handler)

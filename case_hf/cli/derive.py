@@ -16,7 +16,9 @@ def _report(summary: Summary, output: Path) -> str:
 
     return "\n".join(
         [
-            *section(f"Kept {sum(summary.lists.values()):,} lists from {summary.sentences:,} sentences:", summary.lists),
+            *section(
+                f"Kept {sum(summary.lists.values()):,} lists from {summary.sentences:,} sentences:", summary.lists
+            ),
             *section("By pattern:", summary.patterns),
             *section("Dropped:", summary.dropped),
             f"{summary.frequent_terms:,} of {summary.distinct_terms:,} training terms are in "
@@ -34,12 +36,16 @@ def derive(
     min_term_count: Annotated[
         int | None, typer.Option(min=1, help="Lists that a term must be in to be a label. By default 1 to 5, by size.")
     ] = None,
-    pairs: Annotated[bool, typer.Option("--pairs", help='Also train on lists of two, as in "salt and pepper".')] = False,
+    pairs: Annotated[
+        bool, typer.Option("--pairs", help='Also train on lists of two, as in "salt and pepper".')
+    ] = False,
     source_format: Annotated[Literal["text"], typer.Option("--format", help="What the sources hold.")] = "text",
     text_column: Annotated[str | None, typer.Option(help='The column of text, if not "text".')] = None,
     doc_column: Annotated[str | None, typer.Option(help='The column that names the document, if not "doc".')] = None,
     terms_column: Annotated[str | None, typer.Option(help="A column of ready-made groups of terms.")] = None,
-    layout: Annotated[Layout, typer.Option(help="Plain text as wrapped paragraphs, or one record a line.")] = Layout.AUTO,
+    layout: Annotated[
+        Layout, typer.Option(help="Plain text as wrapped paragraphs, or one record a line.")
+    ] = Layout.AUTO,
     hub_config: Annotated[str | None, typer.Option(help="A Hub dataset's configuration, such as 20231101.en.")] = None,
     hub_split: Annotated[str, typer.Option(help="A Hub dataset's split.")] = "train",
     max_records: Annotated[int | None, typer.Option(min=1, help="Read only this many records of each source.")] = None,
@@ -59,5 +65,13 @@ def derive(
     options = ReadOptions(
         text_column, doc_column, terms_column, layout, hub_config, hub_split, max_records, skip_bad_records
     )
-    summary = derive(sources, output, options, min_term_count=min_term_count, with_pairs=pairs, random_seed=random_seed, workers=workers)
+    summary = derive(
+        sources,
+        output,
+        options,
+        min_term_count=min_term_count,
+        with_pairs=pairs,
+        random_seed=random_seed,
+        workers=workers,
+    )
     print(_report(summary, output), file=sys.stderr)

@@ -6,12 +6,13 @@ from typing import Annotated, Literal
 
 import typer
 
-from case_hf.cli.models import ModelOption, load_pipeline
+from case_hf.cli.options import ModelOption
 from case_hf.data.folder import Summary, read_split
 from case_hf.errors import InputError
 from case_hf.evaluation.evaluator import evaluate_ranker, examples_from
 from case_hf.evaluation.metrics import CUTOFFS, METRICS
 from case_hf.evaluation.rankers import CountRanker, ModelRanker, Ranker
+from case_hf.loading import load_pipeline
 
 
 def _table(results: dict[str, dict[str, float]]) -> str:

@@ -1,64 +1,53 @@
 """`case-hf expand`"""
 
-import io
 import json
 import sys
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
+from functools import partial
 from itertools import islice
 from pathlib import Path
-from typing import Annotated, Any
+from typing import Annotated
 
 import typer
+from tqdm.auto import tqdm
 
-from case_hf.cli.models import ModelOption, load_pipeline
+from case_hf.cli.options import CandidatesOption, ModelOption, read_candidates
+from case_hf.cli.query_files import QueryReader
 from case_hf.cli.terminal import printable
-from case_hf.data.files import Row, format_of, read_lines, read_rows, stream_lines
 from case_hf.errors import InputError
-from case_hf.pipeline import DEFAULT_BATCH_SIZE, DEFAULT_TOP_K, ContextExpansionPipeline, Expansion
+from case_hf.loading import load_pipeline
+from case_hf.pipeline import DEFAULT_BATCH_SIZE, Expansion
 from case_hf.queries import Query, parse_query
 
-_NUMBER_COLUMNS = ("start", "end", "occurrence")
-_COLUMNS = ("text", "seed", *_NUMBER_COLUMNS)
+_EVIDENCE_SHOWN = 3
 
 
-def _line_rows(lines: Iterator[str], name: object) -> Iterator[Row]:
-    for number, line in enumerate(lines, 1):
-        if line.strip():
-            yield Row(f"{name}, line {number}", {"text": line.strip()})
+def _as_table(expansions: list[Expansion]) -> str:
+    width = max((len(expansion["term"]) for expansion in expansions), default=0)
+    lines = []
+    for expansion in expansions:
+        evidence = (f"{item['word']} {item['weight']:.0%}" for item in expansion.get("evidence", [])[:_EVIDENCE_SHOWN])
+        lines.append(f"{expansion['score']:.3f}  {expansion['term']:{width}}  {', '.join(evidence)}".rstrip())
+    return "\n".join(lines)
 
 
-def _rows(file: Path | None) -> Iterator[Row]:
-    if file is None or str(file) == "-":
-        stream = io.TextIOWrapper(sys.stdin.buffer, encoding="utf-8-sig")
-        return _line_rows(stream_lines(stream, "standard input"), "standard input")
-    return _line_rows(read_lines(file), file) if format_of(file) in ("text", None) else read_rows(file, _COLUMNS)
-
-
-def _parse(row: Row, seed: str | None, occurrence: int | None) -> Query | InputError:
-    # In a CSV file, numbers are text and an unused cell is empty.
-    fields: dict[str, Any] = {name: value for name, value in row.fields.items() if value != "" or name == "text"}
-    for name in _NUMBER_COLUMNS:
-        if isinstance(value := fields.get(name), str) and value.strip().isdecimal():
-            fields[name] = int(value)
-    try:
-        if row.fault:
-            raise InputError(row.fault)
-        return parse_query(fields, seed, occurrence)
-    except InputError as error:
-        return InputError(f"{row.place}: {error}") if row.place else error
-
-
-def _show(expansions: list[Expansion]) -> str:
-    return "\n".join(f"{expansion['score']:.3f}  {printable(expansion['term'])}" for expansion in expansions)
+def _as_line(expansions: list[Expansion]) -> str:
+    return "\t".join(expansion["term"] for expansion in expansions)
 
 
 def _answer_all(
-    expand: ContextExpansionPipeline, queries: Iterator[Query | InputError], top_k: int, batch_size: int
-) -> Iterator[tuple[Query, list[Expansion]] | InputError]:
+    answer: Callable[[list[Query]], list[list[Expansion]]], queries: Iterator[Query | InputError], batch_size: int
+) -> Iterator[list[Expansion] | InputError]:
     while batch := list(islice(queries, batch_size)):
-        valid = [query for query in batch if isinstance(query, Query)]
-        answers = zip(valid, expand(valid, top_k=top_k), strict=True)
+        answers = iter(answer([query for query in batch if isinstance(query, Query)]))
         yield from (next(answers) if isinstance(query, Query) else query for query in batch)
+
+
+def _given_text(text: str, seed: str | None, occurrence: int | None) -> Query | InputError:
+    try:
+        return parse_query(text, seed, occurrence)
+    except InputError as error:
+        return error
 
 
 def expand(
@@ -68,35 +57,47 @@ def expand(
     file: Annotated[
         Path | None, typer.Option("--input", help="Queries: text with one a line, JSON Lines, CSV or Parquet.")
     ] = None,
+    text_column: Annotated[str | None, typer.Option(help='The column of text, if not "text".')] = None,
+    seed_column: Annotated[str | None, typer.Option(help='The column of each row\'s seed, if not "seed".')] = None,
+    like: Annotated[list[str] | None, typer.Option(help="Another example of the class. May be repeated.")] = None,
+    unlike: Annotated[list[str] | None, typer.Option(help="An example of what is not wanted. May be repeated.")] = None,
+    candidates: CandidatesOption = None,
+    explain: Annotated[bool, typer.Option("--explain", help="Show the words that speak for each term.")] = False,
     model: ModelOption = None,
-    top_k: Annotated[int, typer.Option(min=1, help="How many terms to print.")] = DEFAULT_TOP_K,
+    top_k: Annotated[int | None, typer.Option(min=1, help="How many terms: 10, or all the candidates.")] = None,
     as_json: Annotated[bool, typer.Option("--json", help="Print one line of JSON for each query.")] = False,
 ) -> None:
     """Print the terms that fit where the seed stands. With no TEXT or --input, read standard input."""
     if text is not None and file is not None:
         raise InputError("Give either TEXT or --input, not both.")
     is_typed = text is None and file is None and sys.stdin.isatty()
+    is_bulk = text is None and not is_typed
+    if is_bulk and explain and not as_json:
+        raise InputError("For many queries, --explain needs --json.")
+    reader = QueryReader(seed, occurrence, text_column, seed_column)
+    queries = reader.read(file) if text is None else iter([_given_text(text, seed, occurrence)])
+    options = {"top_k": top_k, "like": like, "unlike": unlike, "candidates": read_candidates(candidates)}
+    answer = partial(load_pipeline(model), explain=explain, **options)
     if is_typed:
         print("Type one query a line, such as: She sliced an [apple].", file=sys.stderr)
-    rows = _rows(file) if text is None else iter([Row("", {"text": text})])
-    queries = (_parse(row, seed, occurrence) for row in rows)
-    answered = failed = 0
-    for answer in _answer_all(load_pipeline(model), queries, top_k, 1 if is_typed else DEFAULT_BATCH_SIZE):
-        if isinstance(answer, InputError):
-            failed += 1
-            print(f"Error: {printable(str(answer))}", file=sys.stderr)
-            if as_json:
-                print(json.dumps({"error": str(answer)}))
+
+    show = json.dumps if as_json else _as_line if is_bulk else _as_table
+    results = _answer_all(answer, queries, DEFAULT_BATCH_SIZE if is_bulk else 1)
+    total = failed = 0
+    # In one terminal with the results, a bar would be torn by them.
+    for result in tqdm(
+        results, "Expanding", unit=" rows", disable=None if is_bulk and not sys.stdout.isatty() else True
+    ):
+        total += 1
+        if not isinstance(result, InputError):
+            print(printable(show(result)))
             continue
-        answered += 1
-        query, expansions = answer
-        if as_json:
-            print(json.dumps(expansions))
-        elif text is None:
-            print(f"{printable(f'{query.left}[{query.seed}]{query.right}')}\n{_show(expansions)}\n")
-        else:
-            print(_show(expansions))
+        failed += 1
+        message = f"Error: {printable(str(result))}"
+        tqdm.write(message, file=sys.stderr)
+        if as_json or (is_bulk and not sys.stdout.isatty()):
+            print(json.dumps({"error": str(result)}) if as_json else " ".join(message.split()))
+    if not total:
+        raise InputError('The input holds no query. Give one a line, such as "She sliced an [apple]."')
     if failed:
         raise typer.Exit(1)
-    if not answered:
-        raise InputError('The input holds no query. Give one a line, such as "She sliced an [apple]."')

@@ -1,10 +1,9 @@
 """The `datasets` builder that turns text into lists."""
 
-import json
 from collections import Counter
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterator
 from dataclasses import dataclass, field
-from itertools import islice
+from functools import partial
 from pathlib import Path
 from typing import Any
 
@@ -14,25 +13,14 @@ import pyarrow.compute as pc
 from tqdm.auto import tqdm
 
 from case_hf.data.folder import Summary
-from case_hf.data.lists import FoundList
-from case_hf.data.mining import Candidate, available_cores, mine
+from case_hf.data.mining import mine
 from case_hf.data.pairs import PAIR
-from case_hf.data.rows import finish_rows
+from case_hf.data.rows import FEATURES, WORKING_SCHEMA, settle, without_near_copies
 from case_hf.data.sources import ReadOptions, read_passages, resolve_sources, source_name
 from case_hf.data.splits import SPLITS, assign_splits, cut_into_blocks
+from case_hf.data.workers import available_cores, in_parallel
 from case_hf.errors import InputError
-from case_hf.terms import term_key
 
-_OFFSETS = datasets.List(datasets.Value("int32"))
-FEATURES = datasets.Features(
-    text=datasets.Value("string"),
-    terms=datasets.List(datasets.Value("string")),
-    term_spans=datasets.List(_OFFSETS),
-    hypernym=datasets.Value("string"),
-    pattern=datasets.Value("string"),
-    cue_span=_OFFSETS,
-    doc=datasets.Value("string"),
-)
 _ROWS_PER_TABLE = 10_000
 
 
@@ -62,6 +50,7 @@ class TextLists(datasets.ArrowBasedBuilder):
         self.work_dir = work_dir
         self.summary = Summary(random_seed=self.config.random_seed)
         self._dropped: Counter[str] = Counter()
+        self._workers = self.config.workers or available_cores()
         self._given_docs: set[str] = set()
 
     def _info(self) -> datasets.DatasetInfo:
@@ -69,9 +58,7 @@ class TextLists(datasets.ArrowBasedBuilder):
 
     def _split_generators(self, dl_manager: datasets.DownloadManager) -> list[datasets.SplitGenerator]:
         candidates_file, rows_file = self.work_dir / "candidates.jsonl", self.work_dir / "rows.arrow"
-        listed, total = self._find_candidates(candidates_file)
-        candidates = tqdm(_read_candidates(candidates_file), "Settling terms", total, unit=" lists", disable=None)
-        _write_rows(finish_rows(candidates, listed, self._dropped), rows_file)
+        self._write_rows(candidates_file, *self._find_candidates(candidates_file), rows_file)
         rows = pa.ipc.open_file(pa.memory_map(str(rows_file))).read_all()
         if not rows.num_rows:
             raise InputError(
@@ -92,22 +79,33 @@ class TextLists(datasets.ArrowBasedBuilder):
             yield datasets.builder.Key(0, number), table
 
     def _find_candidates(self, path: Path) -> tuple[Counter[str], int]:
-        """Write the candidates to `path`. Returns the counts of terms with certain boundaries, and of candidates."""
+        """Write the candidates to `path`. Returns the counts of terms with certain boundaries, and of lines."""
         sources = resolve_sources(self.config.sources, self._dropped)
         self.summary.sources = list(map(source_name, sources))
         passages = read_passages(sources, self.config.read_options, self._dropped)
         listed: Counter[str] = Counter()
         total = 0
-        with path.open("w", encoding="utf-8") as file, tqdm(desc="Finding lists", unit=" sentences", disable=None) as bar:
-            for mined in mine(passages, self.config.with_pairs, self.config.workers or available_cores()):
-                file.write(json.dumps(mined.candidates) + "\n")
+        with (
+            path.open("w", encoding="utf-8") as file,
+            tqdm(desc="Finding lists", unit=" sentences", disable=None) as bar,
+        ):
+            for mined in mine(passages, self.config.with_pairs, self._workers):
+                file.write(mined.candidates)
                 listed.update(mined.listed)
-                total += len(mined.candidates)
-                self._given_docs.update(candidate.doc for candidate in mined.candidates if candidate.doc_is_given)
+                total += 1
+                self._given_docs |= mined.given_docs
                 self._dropped.update(mined.dropped)
                 self.summary.sentences += mined.sentences
                 bar.update(mined.sentences)
         return listed, total
+
+    def _write_rows(self, candidates: Path, listed: Counter[str], lines: int, path: Path) -> None:
+        seen: set[bytes] = set()
+        with candidates.open(encoding="utf-8") as file, pa.ipc.new_file(str(path), WORKING_SCHEMA) as writer:
+            parts = in_parallel(partial(settle, listed=listed), file, self._workers)
+            for rows, dropped in tqdm(parts, "Settling terms", lines, unit="part", disable=None):
+                writer.write_table(kept := without_near_copies(rows, seen))
+                self._dropped.update(dropped + Counter({"near-copies": len(rows) - len(kept)}))
 
     def _without_held_out_pairs(self, rows: pa.Table) -> pa.Table:
         """Pairs are less sure than lists, so they are trained on but never scored."""
@@ -117,34 +115,18 @@ class TextLists(datasets.ArrowBasedBuilder):
 
     def _summarise(self, rows: pa.Table) -> None:
         summary, sizes = self.summary, Counter(rows["split"].to_pylist())
-        term_counts: Counter[str] = Counter()
-        for table in _tables_of(rows, "train"):
-            for terms in table["terms"].to_pylist():
-                term_counts.update(set(map(term_key, terms)))
+        keys = rows.select(["keys", "split"]).filter(pc.field("split") == "train")["keys"]
+        term_counts = pc.list_flatten(keys).value_counts().field("counts").to_numpy()
         summary.lists = {split: sizes[split] for split in SPLITS}
         summary.patterns = dict(Counter(rows["pattern"].filter(rows["split"].is_valid()).to_pylist()).most_common())
         summary.dropped = dict((+self._dropped).most_common())
         summary.min_term_count = self.config.min_term_count or default_min_term_count(sizes["train"])
         summary.distinct_terms = len(term_counts)
-        summary.frequent_terms = sum(count >= summary.min_term_count for count in term_counts.values())
+        summary.frequent_terms = int((term_counts >= summary.min_term_count).sum())
 
 
 def _tables_of(rows: pa.Table, split: str) -> Iterator[pa.Table]:
     for start in range(0, rows.num_rows, _ROWS_PER_TABLE):
         table = rows.slice(start, _ROWS_PER_TABLE).filter(pc.field("split") == split)
         if table.num_rows:
-            yield table.drop_columns("split")
-
-
-def _read_candidates(path: Path) -> Iterator[Candidate]:
-    with path.open(encoding="utf-8") as file:
-        for line in file:
-            for text, doc, doc_is_given, found in json.loads(line):
-                yield Candidate(text, doc, doc_is_given, FoundList(*found))
-
-
-def _write_rows(rows: Iterable[dict[str, Any]], path: Path) -> None:
-    rows, schema = iter(rows), FEATURES.arrow_schema
-    with pa.ipc.new_file(str(path), schema) as writer:
-        while chunk := list(islice(rows, _ROWS_PER_TABLE)):
-            writer.write_table(pa.Table.from_pylist(chunk, schema))
+            yield table.select(list(FEATURES))

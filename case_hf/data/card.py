@@ -22,8 +22,8 @@ def write_dataset_card(folder: Path, summary: Summary) -> None:
 
 # Lists for context-aware semantic expansion
 
-Made by `case-hf derive` from {summary.sentences:,} sentences. Each row is one list of three or more terms in its
-sentence, found by rule, so some are wrong. The rows quote their sources, whose licences apply.
+Made by `case-hf derive` from {summary.sentences:,} sentences. Each row is one list of terms in its sentence,
+found by rule, so some are wrong. The rows quote their sources, whose licences apply.
 
 {_counts("split", "lists", summary.lists)}
 

@@ -9,6 +9,7 @@ from case_hf.data.card import write_dataset_card
 from case_hf.data.folder import Summary
 from case_hf.data.sources import ReadOptions
 from case_hf.data.splits import SPLITS
+from case_hf.data.workers import rare_garbage_collection
 from case_hf.outputs import staged_folder
 
 
@@ -34,7 +35,8 @@ def derive(
             workers=workers,
         )
         prepared = Path(scratch) / "prepared"
-        builder.download_and_prepare(str(prepared), file_format="parquet")
+        with rare_garbage_collection():
+            builder.download_and_prepare(str(prepared), file_format="parquet")
         (folder / "data").mkdir()
         for split in SPLITS:
             for number, file in enumerate(sorted(prepared.glob(f"*-{split}*.parquet"))):

@@ -49,7 +49,8 @@ def first_item(tokens: Tokens, start: int, end: int, others: Sequence[Phrase]) -
             if any(head in tokens.words[other.start : other.end] for other in others):
                 phrase = Phrase(phrase.start - 2, end)  # "[University of Oslo], Lund University"
     elif not among_names and (name := _LEADING_NAME.match(tags, phrase.start, end)) and name.end() < end:
-        if tags[phrase.start - 1 : phrase.start] == "d" and tokens.words[phrase.start - 1] in ("a", "an"):
+        is_indefinite = tags[phrase.start - 1 : phrase.start] == "d" and tokens.words[phrase.start - 1] in ("a", "an")
+        if is_indefinite:
             phrase = Phrase(name.end(), end)  # "an American [singer]"
     longer = [Phrase(i, end) for i in range(earliest, phrase.start) if tags[i] in NOUNS + "AD"]
     return [phrase, *longer]

@@ -109,7 +109,9 @@ def _csv_rows(path: Path, required: str) -> Iterator[Row]:
     headers = {mark: [*map(column_key, next(csv.reader([header_line], delimiter=mark)))] for mark in delimiters}
     delimiter = next((mark for mark, header in headers.items() if required in header), None)
     if delimiter is None:
-        raise InputError(missing_column(f"The header of {path}, line {offset + 1}", required, max(headers.values(), key=len)))
+        raise InputError(
+            missing_column(f"The header of {path}, line {offset + 1}", required, max(headers.values(), key=len))
+        )
     header = headers[delimiter]
     if header.count(required) > 1:
         raise InputError(f"{path} has more than one column named {required!r}. Rename all but one.")
@@ -126,7 +128,9 @@ def _csv_rows(path: Path, required: str) -> Iterator[Row]:
             yield Row(place, {}, f"broken quoting ({error}); put the field in quotes and double the quotes in it")
             continue
         if any(cell.strip() for cell in cells[len(header) :]):
-            yield Row(place, {}, f"{len(cells)} fields under {len(header)} columns; quote text that holds {delimiter!r}")
+            yield Row(
+                place, {}, f"{len(cells)} fields under {len(header)} columns; quote text that holds {delimiter!r}"
+            )
         elif any(cell.strip() for cell in cells):
             yield Row(place, dict.fromkeys(header, "") | dict(zip(header, cells, strict=False)))
 

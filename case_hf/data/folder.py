@@ -4,7 +4,7 @@ import json
 from collections.abc import Iterator
 from dataclasses import asdict, dataclass, field
 from pathlib import Path
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import pyarrow as pa
 import pyarrow.parquet as pq
@@ -13,6 +13,7 @@ from case_hf.errors import InputError
 
 FORMAT_VERSION = 1
 SUMMARY_FILE = "case_dataset.json"
+_COLUMNS = ["text", "terms", "term_spans", "cue_span", "hypernym"]
 
 
 @dataclass
@@ -54,6 +55,24 @@ class ListRow(NamedTuple):
     left: str
     terms: list[str]
     right: str
+    cue: tuple[int, int] | None = None  # offsets of the hypernym with its cue, in `left + right`
+    hypernym: str | None = None
+
+    def without_cue(self) -> "ListRow":
+        """From "They mine metals such as …" to "They mine …"."""
+        if self.cue is None:
+            return self
+        start, end = self.cue
+        if end <= len(self.left):
+            return ListRow(self.left[:start] + self.left[end:].lstrip(",: "), self.terms, self.right)
+        return ListRow(self.left, self.terms, self.right[end - len(self.left) :])
+
+
+def _list_row(row: dict[str, Any]) -> ListRow:
+    text, start, end, cue = row["text"], row["term_spans"][0][0], row["term_spans"][-1][1], row["cue_span"]
+    shift = end - start if cue and cue[0] >= end else 0
+    cue = (cue[0] - shift, cue[1] - shift) if cue else None
+    return ListRow(text[:start], row["terms"], text[end:], cue, row["hypernym"])
 
 
 def read_split(folder: Path, split: str) -> Iterator[ListRow]:
@@ -63,9 +82,7 @@ def read_split(folder: Path, split: str) -> Iterator[ListRow]:
         raise InputError(f"The {split} files of {folder} are missing. Run `case-hf derive` again.")
     for file in files:
         try:
-            for batch in pq.ParquetFile(file).iter_batches(batch_size=4096, columns=["text", "terms", "term_spans"]):
-                for row in batch.to_pylist():
-                    text, spans = row["text"], row["term_spans"]
-                    yield ListRow(text[: spans[0][0]], row["terms"], text[spans[-1][1] :])
+            for batch in pq.ParquetFile(file).iter_batches(batch_size=4096, columns=_COLUMNS):
+                yield from map(_list_row, batch.to_pylist())
         except (OSError, KeyError, pa.ArrowException) as error:
             raise InputError(f"{file} is damaged ({error}). Run `case-hf derive` again.") from error

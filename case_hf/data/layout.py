@@ -54,6 +54,9 @@ def passages(lines: Iterable[str], layout: Layout) -> Iterator[str]:
         sample = list(islice(stripped, _SAMPLE_LINES))
         layout = Layout.PARAGRAPHS if is_wrapped(sample) else Layout.LINES
         stripped = chain(sample, stripped)
+    if layout is Layout.LINES:
+        yield from filter(None, stripped)
+        return
     for has_text, block in groupby(stripped, key=bool):
         if has_text:
-            yield from _paragraphs(block) if layout is Layout.PARAGRAPHS else block
+            yield from _paragraphs(block)

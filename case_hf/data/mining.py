@@ -1,13 +1,11 @@
 """The first pass over a corpus: sentences and their candidate lists, on all cores."""
 
-import gc
-import os
+import json
 import re
-from collections import Counter, deque
+from collections import Counter
 from collections.abc import Iterable, Iterator
-from concurrent.futures import Future, ProcessPoolExecutor
 from dataclasses import dataclass, field
-from itertools import chain, islice
+from functools import partial
 from typing import NamedTuple
 
 from sentencex import segment
@@ -15,6 +13,7 @@ from sentencex import segment
 from case_hf.data.cues import PLAIN
 from case_hf.data.lists import MIN_TERMS, FoundList, find_lists
 from case_hf.data.sources import Passage, clean
+from case_hf.data.workers import in_parallel
 from case_hf.terms import term_key
 
 MAX_SENTENCE_CHARS = 5000
@@ -25,7 +24,6 @@ _BLOCK_BREAK = re.compile(r"\n\s*\n")
 class Candidate(NamedTuple):
     text: str
     doc: str
-    doc_is_given: bool
     found: FoundList
 
 
@@ -33,7 +31,8 @@ class Candidate(NamedTuple):
 class Mined:
     """What one task yields."""
 
-    candidates: list[Candidate] = field(default_factory=list)
+    candidates: str = ""  # one line of JSON, for `read_candidates`
+    given_docs: set[str] = field(default_factory=set)
     listed: Counter[str] = field(default_factory=Counter)  # keys of the terms with certain boundaries
     dropped: Counter[str] = field(default_factory=Counter)
     sentences: int = 0
@@ -55,10 +54,12 @@ def _group_as_list(text: str, terms: tuple[str, ...]) -> tuple[str, FoundList]:
 
 
 def _mine(passages: list[Passage], with_pairs: bool) -> Mined:
-    mined = Mined()
+    mined, candidates = Mined(), []
 
     def keep(text: str, passage: Passage, found: FoundList) -> None:
-        mined.candidates.append(Candidate(text, passage.doc, passage.doc_is_given, found))
+        candidates.append(Candidate(text, passage.doc, found))
+        if passage.doc_is_given:
+            mined.given_docs.add(passage.doc)
         mined.listed.update(term_key(text[start:end]) for start, end in found.certain)
 
     for passage in passages:
@@ -81,7 +82,12 @@ def _mine(passages: list[Passage], with_pairs: bool) -> Mined:
             mined.dropped["sentences with no list"] += not lists
             for found in lists:
                 keep(sentence, passage, found)
+    mined.candidates = json.dumps(candidates) + "\n"
     return mined
+
+
+def read_candidates(line: str) -> list[Candidate]:
+    return [Candidate(text, doc, FoundList(*found)) for text, doc, found in json.loads(line)]
 
 
 def _tasks(passages: Iterable[Passage]) -> Iterator[list[Passage]]:
@@ -96,23 +102,6 @@ def _tasks(passages: Iterable[Passage]) -> Iterator[list[Passage]]:
     yield task
 
 
-def available_cores() -> int:
-    return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
-
-
 def mine(passages: Iterable[Passage], with_pairs: bool, workers: int) -> Iterator[Mined]:
-    """Results come in the order of the input, and only a few tasks are in memory at a time."""
-    tasks = _tasks(passages)
-    opening = list(islice(tasks, 2))
-    if workers == 1 or len(opening) == 1:
-        yield from (_mine(task, with_pairs) for task in chain(opening, tasks))
-        return
-    # Frozen, the objects that a worker inherits are neither scanned by its collector nor copied.
-    with ProcessPoolExecutor(workers, initializer=gc.freeze) as pool:
-        pending: deque[Future[Mined]] = deque()
-        for task in chain(opening, tasks):
-            pending.append(pool.submit(_mine, task, with_pairs))
-            if len(pending) > 2 * workers:
-                yield pending.popleft().result()
-        for future in pending:
-            yield future.result()
+    """Results come in the order of the input."""
+    return in_parallel(partial(_mine, with_pairs=with_pairs), _tasks(passages), workers)

@@ -5,12 +5,12 @@ from functools import cache
 import pycountry
 
 # Everyday names that ISO 3166 spells another way.
-_COUNTRIES = """Russia, Turkey, UK, U.K., US, U.S., USA, U.S.A., Korea, Britain, Great Britain, England, Scotland, Wales,
-    Northern Ireland, Czech Republic, Macedonia, Burma, Palestine, Brunei, Ivory Coast, Soviet Union, USSR, Yugoslavia,
-    Czechoslovakia, Persia, Prussia, Holland, Kosovo, UAE"""
+_COUNTRIES = """Russia, Turkey, UK, U.K., US, U.S., USA, U.S.A., Korea, Britain, Great Britain, England, Scotland,
+    Wales, Northern Ireland, Czech Republic, Macedonia, Burma, Palestine, Brunei, Ivory Coast, Soviet Union, USSR,
+    Yugoslavia, Czechoslovakia, Persia, Prussia, Holland, Kosovo, UAE"""
 # Too large to be the first half of an address.
-_AREAS = """Europe, Asia, Africa, America, Americas, Oceania, Antarctica, Caribbean, Scandinavia, Siberia, East, Balkans,
-    Mediterranean, Pacific, Arctic, Islands, Union, EU, Tibet, Arabia, Mesopotamia, Anatolia, Indies"""
+_AREAS = """Europe, Asia, Africa, America, Americas, Oceania, Antarctica, Caribbean, Scandinavia, Siberia, East,
+    Balkans, Mediterranean, Pacific, Arctic, Islands, Union, EU, Tibet, Arabia, Mesopotamia, Anatolia, Indies"""
 
 
 @cache

@@ -91,7 +91,9 @@ def source_name(source: Source) -> str:
 
 def _hub_rows(source: str, options: ReadOptions) -> Iterator[Row]:
     try:
-        rows = load_dataset(source.removeprefix(HUB_PREFIX), options.hub_config, split=options.hub_split, streaming=True)
+        rows = load_dataset(
+            source.removeprefix(HUB_PREFIX), options.hub_config, split=options.hub_split, streaming=True
+        )
         for number, record in enumerate(rows, 1):
             yield Row(f"{source}, row {number}", {column_key(name): value for name, value in record.items()})
     except Exception as error:  # datasets, the Hub client and the HTTP library share no base class
@@ -100,7 +102,7 @@ def _hub_rows(source: str, options: ReadOptions) -> Iterator[Row]:
 
 
 def _group(value: Any) -> tuple[str, ...]:
-    """A cell of terms: a list, a JSON list, or text split at the first of "|", ";", line break and "," that it holds."""
+    """A cell of terms: a list, a JSON list, or text split at the first it has of "|", ";", line break and ","."""
     if isinstance(value, str) and value.lstrip().startswith("["):
         try:
             value = json.loads(value)
@@ -139,7 +141,9 @@ def _table_passages(source: Source, options: ReadOptions, dropped: Counter[str])
             yield _passage(row, options)
         except InputError as fault:
             if not options.skip_bad_records:
-                raise InputError(f"{row.place}: {fault}. To go on past such records, pass --skip-bad-records.") from None
+                raise InputError(
+                    f"{row.place}: {fault}. To go on past such records, pass --skip-bad-records."
+                ) from None
             dropped["bad records"] += 1
             if dropped["bad records"] <= _MAX_FAULTS_SHOWN:
                 logger.warning("Skipped %s: %s.", row.place, fault)

@@ -32,8 +32,9 @@ _TOKEN = re.compile(
 )
 
 _FUNCTION_WORDS = {
-    "d": """a an the this these those my your his her its our their whose some any each every no all both either neither
-        many much more most few fewer less several various different numerous certain multiple such another enough own""",
+    "d": """a an the this these those my your his her its our their whose some any each every no all both either
+        neither many much more most few fewer less several various different numerous certain multiple such
+        another enough own""",
     "o": "other",
     "9": """one two three four five six seven eight nine ten eleven twelve twenty thirty forty fifty hundred thousand
         million billion dozen hundreds thousands millions dozens""",
@@ -80,6 +81,7 @@ _ADJECTIVES = frozenset(
     common main first second third last next best better worse free full real true strong weak hot simple
     northern southern eastern western central""".split()
 )
+_NOUNS_LIKE_ADJECTIVES = frozenset({"vegetable", "variable", "stable", "periodical", "sable", "convertible"})
 _ADJECTIVE_ENDINGS = ("ous", "ful", "less", "able", "ible", "ical", "ional", "ish", "ular")
 _COMPOUND_ADJECTIVE_ENDINGS = ("ed", "-like", "-free", "-term", "-scale", "-born", "-known", "-made", "-rich")
 
@@ -111,7 +113,7 @@ def _dictionary_class(word: str) -> str | None:
         return "A" if adjective else "V"
     if singular(word) != word and word not in readings["NOUN"][:1]:
         return "S"
-    if adjective and word.endswith(_ADJECTIVE_ENDINGS):
+    if adjective and word.endswith(_ADJECTIVE_ENDINGS) and word not in _NOUNS_LIKE_ADJECTIVES:
         return "A"
     return "J" if adjective else "B" if verb_lemmas else "N"
 

@@ -6,9 +6,10 @@ from collections.abc import Collection, Iterable, Sequence
 from itertools import chain
 from typing import Protocol
 
-from case_hf.pipeline import ContextExpansionPipeline, UnknownSeedWarning
+from case_hf.pipeline import ContextExpansionPipeline
 from case_hf.queries import Query
 from case_hf.ranking import distinct_terms, variant_of
+from case_hf.scoring import UnknownSeedWarning
 from case_hf.terms import term_key
 
 

@@ -1,7 +1,7 @@
 """Query encoders: from a seed in its sentence to one vector."""
 
 from abc import ABC, abstractmethod
-from typing import ClassVar
+from typing import Any, ClassVar
 
 import torch
 from torch import Tensor, nn
@@ -9,12 +9,12 @@ from torch.nn import functional
 
 from case_hf.configuration import CaseConfig
 from case_hf.layers.attention import SCORERS
+from case_hf.layers.inputs import SeedFacts, Tokens, pack_left
+from case_hf.layers.term_vectors import TermTable, WordTable
 
 
 class QueryEncoder(nn.Module, ABC):
-    """Takes three `(rows, tokens)` tensors, and returns `(queries, output_size)`.
-
-    `attention_mask` is 1 on real tokens, and `seed_mask` is 1 on the seed's. Each row is one query.
+    """Turns queries into vectors `(queries, output_size)`. Each row of the tokens is one query.
 
     If `shares_context` is true, a row may hold several seeds, numbered 1, 2, … in `seed_mask`. Each is then a query
     whose context is the row's unnumbered tokens, which are encoded once. Queries come out by row, then by number.
@@ -26,12 +26,13 @@ class QueryEncoder(nn.Module, ABC):
     def __init__(self, config: CaseConfig) -> None:
         super().__init__()
 
+    def term_vectors(self, num_terms: int) -> TermTable:
+        """The kind of output side that suits this encoder."""
+        return TermTable(num_terms, self.output_size)
+
     @abstractmethod
-    def forward(self, *, input_ids: Tensor, attention_mask: Tensor, seed_mask: Tensor) -> Tensor: ...
-
-
-class WordTable(nn.Embedding):
-    """A table that is large and lightly used in each step, so it is worth training with sparse gradients."""
+    def forward(self, text: Tokens, facts: SeedFacts | None, terms: Any) -> Tensor:
+        """`terms` is what `term_vectors` made, for an encoder that takes a seed's own term vector as input."""
 
 
 class SeedEncoder(QueryEncoder):
@@ -55,8 +56,8 @@ class SeedEncoder(QueryEncoder):
         lengths = torch.bincount(places, minlength=height * width).view(height, width)
         return sums.view(height, width, -1) / lengths.clamp(min=1)[..., None], lengths > 0
 
-    def forward(self, *, input_ids: Tensor, attention_mask: Tensor, seed_mask: Tensor) -> Tensor:
-        seeds, present = self.seed_vectors(input_ids, seed_mask)
+    def forward(self, text: Tokens, facts: SeedFacts | None, terms: TermTable) -> Tensor:
+        seeds, present = self.seed_vectors(text.input_ids, text.seed_mask)
         return seeds[present]
 
 
@@ -70,9 +71,9 @@ class BagOfWordsEncoder(SeedEncoder):
         self.context_words = WordTable(config.context_vocab_size or config.vocab_size, config.hidden_size)
         self.scorer = SCORERS[config.attention](config.hidden_size)
 
-    def forward(self, *, input_ids: Tensor, attention_mask: Tensor, seed_mask: Tensor) -> Tensor:
-        seeds, present = self.seed_vectors(input_ids, seed_mask)
-        ids, is_word = _pack_left(input_ids, attention_mask.bool() & (seed_mask == 0))
+    def forward(self, text: Tokens, facts: SeedFacts | None, terms: TermTable) -> Tensor:
+        seeds, present = self.seed_vectors(text.input_ids, text.seed_mask)
+        ids, is_word = pack_left(text.input_ids, text.attention_mask.bool() & (text.seed_mask == 0))
         ids = ids.masked_fill(ids >= self.context_words.num_embeddings, self.unk_token_id)
         distinct, positions = ids.unique(return_inverse=True)
         states = self.context_words(distinct)
@@ -82,13 +83,3 @@ class BagOfWordsEncoder(SeedEncoder):
         contexts = weights @ functional.embedding(positions, states)
         chosen = present.flatten().nonzero().squeeze(1)
         return torch.cat([part.flatten(0, 1).index_select(0, chosen) for part in (seeds, contexts)], dim=1)
-
-
-def _pack_left(ids: Tensor, keep: Tensor) -> tuple[Tensor, Tensor]:
-    """Move the kept ids to the front of each row, and cut the columns that are left over."""
-    lengths = keep.sum(1, keepdim=True)
-    is_kept = torch.arange(max(int(lengths.max()), 1), device=ids.device) < lengths
-    return ids.new_zeros(is_kept.shape).masked_scatter_(is_kept, ids[keep]), is_kept
-
-
-ENCODERS: dict[str, type[QueryEncoder]] = {"none": SeedEncoder, "nbow": BagOfWordsEncoder}

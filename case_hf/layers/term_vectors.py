@@ -1,11 +1,21 @@
 """Term vectors: the output side of the model. A term's logit is `vector · query + bias`."""
 
 from abc import ABC, abstractmethod
+from collections.abc import Iterator
+from contextlib import contextmanager
 
 import torch
 from torch import Tensor, nn
+from torch.nn import functional
 
-from case_hf.layers.encoders import WordTable
+from case_hf.layers.caching import WeightCache
+
+_RARE_QUANTILE = 0.1
+_CAPITAL_WEIGHT = 4
+
+
+class WordTable(nn.Embedding):
+    """A table that is large and lightly used in each step, so it is worth training with sparse gradients."""
 
 
 class TermVectors(nn.Module, ABC):
@@ -14,7 +24,7 @@ class TermVectors(nn.Module, ABC):
     def __init__(self, num_terms: int) -> None:
         super().__init__()
         self.num_terms = num_terms
-        self._cache: tuple[object, Tensor, Tensor] | None = None
+        self._columns: WeightCache[tuple[Tensor, Tensor]] = WeightCache()
 
     @abstractmethod
     def forward(self, term_ids: Tensor) -> tuple[Tensor, Tensor]:
@@ -22,21 +32,24 @@ class TermVectors(nn.Module, ABC):
 
     def score_all(self, queries: Tensor) -> Tensor:
         """Logits `(queries, num_terms)`."""
-        if self.training or torch.is_grad_enabled():
-            self._cache = None
-            vectors, biases = self(torch.arange(self.num_terms, device=queries.device))
-            return torch.addmm(biases, queries, vectors.T)
-        state = [(weight.data_ptr(), weight._version) for weight in self.parameters()]
-        if self._cache is None or self._cache[0] != state:
+
+        def columns() -> tuple[Tensor, Tensor]:
             vectors, biases = self(torch.arange(self.num_terms, device=queries.device))
             # With the terms along the rows' inner dimension, one query is scored over twice as fast on a CPU.
-            self._cache = state, vectors.T.contiguous(), biases
-        _, columns, biases = self._cache
-        return torch.addmm(biases, queries, columns)
+            return vectors.T.contiguous(), biases
+
+        is_learning = self.training or torch.is_grad_enabled()
+        vectors, biases = columns() if is_learning else self._columns.get(self.parameters(), columns)
+        return torch.addmm(biases, queries, vectors)
 
     def train(self, mode: bool = True) -> "TermVectors":
-        self._cache = None  # fused optimizers change weights without raising their version
+        self._columns.clear()  # fused optimizers change weights without raising their version
         return super().train(mode)
+
+    @contextmanager
+    def saveable(self) -> Iterator[None]:
+        """Within this block, the weights alone give the vectors."""
+        yield
 
 
 class TermTable(TermVectors):
@@ -50,3 +63,49 @@ class TermTable(TermVectors):
 
     def forward(self, term_ids: Tensor) -> tuple[Tensor, Tensor]:
         return self.vectors(term_ids), self.biases(term_ids).squeeze(-1)
+
+    def rare_bias(self) -> Tensor:
+        """The bias for a term that the corpus lacked."""
+        biases = self.biases.weight.detach().flatten()
+        return biases.kthvalue(max(1, int(_RARE_QUANTILE * len(biases)))).values
+
+
+class SpelledTerms(TermTable):
+    """Each vector is a function of the term's spelling, plus a learned correction. Any phrase has the first part.
+
+    A saved table holds the sums. To train, `split` turns it into the corrections.
+    """
+
+    def __init__(self, num_terms: int, size: int, spelling_size: int) -> None:
+        super().__init__(num_terms, size)
+        self.speller = nn.Linear(spelling_size + 1, size)
+        self._features: Tensor | None = None
+
+    @staticmethod
+    def features(readings: Tensor, is_capitalized: Tensor) -> Tensor:
+        readings = functional.layer_norm(readings.float(), readings.shape[1:])
+        return torch.cat([readings, _CAPITAL_WEIGHT * is_capitalized[:, None].to(readings)], dim=1)
+
+    def spell(self, readings: Tensor, is_capitalized: Tensor) -> Tensor:
+        return self.speller(self.features(readings, is_capitalized).to(self.speller.weight))
+
+    def forward(self, term_ids: Tensor) -> tuple[Tensor, Tensor]:
+        vectors, biases = super().forward(term_ids)
+        return vectors if self._features is None else vectors + self.speller(self._features[term_ids]), biases
+
+    @torch.no_grad()
+    def split(self, features: Tensor, is_new: Tensor) -> None:
+        """Given every term's `features`, keep only the corrections in the table. New terms start with none."""
+        self._features = features
+        self.vectors.weight -= self.speller(features)
+        self.vectors.weight[is_new] = 0
+
+    @contextmanager
+    def saveable(self) -> Iterator[None]:
+        features, corrections = self._features, self.vectors.weight.data
+        if features is not None:
+            self.vectors.weight.data, self._features = corrections + self.speller(features).detach(), None
+        try:
+            yield
+        finally:
+            self.vectors.weight.data, self._features = corrections, features

@@ -1,41 +1,75 @@
 """The settings of a training run."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
+from typing import Any, Literal
 
 from case_hf.configuration import CaseConfig
 from case_hf.errors import InputError
 
-_EPOCHS = 8
+DEFAULT_BACKBONE = "sentence-transformers/all-MiniLM-L6-v2"
 _MIN_STEPS_PER_EPOCH = 100
+_MAX_LISTS_PER_STEP = 1024
+_POSITIVE = ("hidden_size", "epochs", "batch_size", "accumulation", "learning_rate", "negatives", "checkpoint_steps")
+
+Gradients = Literal["auto", "sparse", "dense"]
+
+
+def flag(name: str) -> str:
+    return "--from" if name == "start_from" else f"--{name.replace('_', '-')}"
 
 
 @dataclass(frozen=True)
 class TrainingOptions:
-    """None means a default that suits the size of the data."""
+    """None means a default that suits the encoder, the data or the model to start from."""
 
-    encoder: str = "nbow"
+    encoder: str | None = None
     attention: str | None = None
-    hidden_size: int = 100
-    epochs: int = _EPOCHS
+    backbone: str | None = None
+    start_from: str | None = None
+    hidden_size: int | None = None
+    epochs: int = 8
     batch_size: int | None = None  # lists in a step, over all processes
+    accumulation: int = 1  # parts that each process cuts its share of a step into
     learning_rate: float = 0.01
+    # By epoch and not by the share of the run, so that a finished run can be extended.
+    decay: float = 0.7
     negatives: int = 1000
+    gradients: Gradients = "auto"
     random_seed: int = 0
     checkpoint_steps: int = 2000
     validation_queries: int = 10_000
     quantize: bool = False
 
     def __post_init__(self) -> None:
-        for name in ("hidden_size", "epochs", "batch_size", "learning_rate", "negatives", "checkpoint_steps"):
+        for name in _POSITIVE:
             if (value := getattr(self, name)) is not None and not value > 0:
-                raise InputError(f"--{name.replace('_', '-')} must be above 0, not {value}.")
+                raise InputError(f"{flag(name)} must be above 0, not {value}.")
+        if not 0 < self.decay <= 1:
+            raise InputError(f"--decay must be above 0 and at most 1, not {self.decay}.")
         if self.random_seed < 0:
             raise InputError(f"--random-seed must be 0 or more, not {self.random_seed}.")
-        self.model_config()
+        if self.start_from is None:
+            self.model_config()
+            if self.backbone and self.encoder != "transformer":
+                raise InputError("--backbone needs --encoder transformer.")
 
-    def model_config(self, **sizes: int) -> CaseConfig:
-        return CaseConfig(context_encoder=self.encoder, attention=self.attention, hidden_size=self.hidden_size, **sizes)
+    def model_config(self, **fields: Any) -> CaseConfig:
+        encoder = self.encoder or "nbow"
+        sizes = {"hidden_size": 128, "context_window": 12} if encoder == "transformer" else {}
+        sizes |= {"hidden_size": self.hidden_size} if self.hidden_size else {}
+        return CaseConfig(context_encoder=encoder, attention=self.attention, **sizes, **fields)
 
     def lists_per_step(self, lists: int) -> int:
         """Large batches are fast, but a small corpus needs enough steps."""
-        return self.batch_size or min(1024, max(8, lists // _MIN_STEPS_PER_EPOCH))
+        return self.batch_size or min(_MAX_LISTS_PER_STEP, max(8, lists // _MIN_STEPS_PER_EPOCH))
+
+    def settled(self, config: CaseConfig, lists: int) -> "TrainingOptions":
+        """With every default filled in."""
+        return replace(
+            self,
+            encoder=config.context_encoder,
+            attention=config.attention,
+            backbone=config.backbone_name,
+            hidden_size=config.hidden_size,
+            batch_size=self.lists_per_step(lists),
+        )

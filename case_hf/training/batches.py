@@ -1,7 +1,8 @@
 """Training batches. Each is a function of the random seed and the step alone, so a run resumes exactly."""
 
+from abc import ABC, abstractmethod
 from functools import lru_cache
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 import torch
@@ -12,22 +13,29 @@ from case_hf.tokenization import CaseTokenizer
 from case_hf.training.arguments import TrainingOptions
 from case_hf.training.corpus import ABSENT, Ids, TrainingLists
 
-import os
-E_=lambda k,v: float(os.environ.get(k,v))
-# Shares of samples that are changed to look like users' queries.
-_BARE_SEED = E_("BARE",0.1)
-_DROPPED_WORD = E_("DW",0.2)
-_OTHER_NUMBER = E_("ON",0.15)
-_UNKNOWN_SEED = E_("US",0.01)
 _NEGATIVE_POWER = 0.75
+# Shares of samples that are changed to look like users' queries.
+_BARE_SEED = 0.1
+_DROPPED_WORD = 0.2
+_OTHER_NUMBER = 0.15
+_UNKNOWN_SEED = 0.01
 
 
-class Batches:
-    def __init__(self, lists: TrainingLists, tokenizer: CaseTokenizer, options: TrainingOptions) -> None:
+class Draw(NamedTuple):
+    """The lists of a step. Random choices are made for them all, so that they do not depend on who takes which."""
+
+    lists: NDArray[np.int64]
+    members: Ids  # (lists, places)
+    is_seed: NDArray[np.bool_]  # (lists, places)
+    random: np.random.Generator
+
+
+class Batches(ABC):
+    def __init__(self, lists: TrainingLists, options: TrainingOptions) -> None:
         self.lists, self.negatives, self.random_seed = lists, options.negatives, options.random_seed
         self.batch_size = options.lists_per_step(len(lists))
         self.steps_per_epoch = -(-len(lists) // self.batch_size)
-        self._pad, self._unk = tokenizer.pad_token_id, tokenizer.unk_token_id
+        self.can_be_seed = np.ones(len(lists.label), dtype=bool)  # by spelling
         weights = torch.from_numpy(lists.term_counts).double() ** _NEGATIVE_POWER
         self._probabilities = weights / weights.sum()
         self._order = lru_cache(maxsize=1)(self._shuffle)
@@ -40,36 +48,51 @@ class Batches:
         epoch, position = divmod(step, self.steps_per_epoch)
         return self._order(epoch)[position * self.batch_size : (position + 1) * self.batch_size]
 
-    def at(self, step: int, rank: int = 0, world_size: int = 1) -> tuple[dict[str, Any], float]:
-        """One process's part of a step as model arguments, and its share of the step's queries."""
+    def at(self, step: int, part: int = 0, parts: int = 1) -> tuple[dict[str, Any], float]:
+        """One part of a step as model arguments, and its share of the step's queries."""
         random, chosen = np.random.default_rng([self.random_seed, 1, step]), self.chosen(step)
         members = self.lists.members[chosen]
         term_ids = np.where(members == ABSENT, NO_LABEL, self.lists.label[members])
         is_label = term_ids != NO_LABEL
-        is_seed = (members != ABSENT) & (is_label.sum(1, keepdims=True) > is_label)
-        left, right = self._contexts(chosen, random)
-        seeds = self._seeds(members, is_seed, random)
-        generator = torch.Generator().manual_seed(int(random.integers(2**63)))
+        is_seed = (members != ABSENT) & self.can_be_seed[members] & (is_label.sum(1, keepdims=True) > is_label)
 
-        # A process with no list left repeats one at no weight, since all must take part in every step.
-        mine = slice(rank, None, world_size) if rank < len(chosen) else slice(1)
-        share = is_seed[rank::world_size].sum() / is_seed.sum()
+        # A part with no list left repeats one at no weight, since all processes must take part in every step.
+        mine = slice(part, None, parts) if part < len(chosen) else slice(1)
+        share = is_seed[part::parts].sum() / max(is_seed.sum(), 1)
         rows, places = is_seed[mine].nonzero()
         labels = term_ids[mine][rows]
         labels[np.arange(len(rows)), places] = NO_LABEL
-        batch = self._pack(left[mine], seeds[mine], right[mine])
+        generator = torch.Generator().manual_seed(int(random.integers(2**63)))
+        batch = self._inputs(Draw(chosen, members, is_seed, random), mine)
         batch["labels"] = torch.from_numpy(labels).long()
         batch["negatives"] = sample_negatives(self._probabilities, self.negatives, generator)
         return batch, float(share)
 
-    def _contexts(self, chosen: NDArray[np.int64], random: np.random.Generator) -> tuple[Ids, Ids]:
-        sides = np.stack([self.lists.left[chosen], self.lists.right[chosen]])
-        sides[:, random.random(len(chosen)) < _BARE_SEED] = ABSENT
-        sides[random.random(sides.shape) < _DROPPED_WORD] = ABSENT
+    @abstractmethod
+    def _inputs(self, draw: Draw, mine: slice) -> dict[str, Any]:
+        """The model's inputs for the seeds of the lists `mine`, by list and then by place."""
+
+
+class TokenBatches(Batches):
+    """For word-level encoders: each sentence once, with all its seeds."""
+
+    def __init__(self, lists: TrainingLists, tokenizer: CaseTokenizer, options: TrainingOptions) -> None:
+        super().__init__(lists, options)
+        self._pad, self._unk = tokenizer.pad_token_id, tokenizer.unk_token_id
+
+    def _inputs(self, draw: Draw, mine: slice) -> dict[str, Any]:
+        left, right = self._contexts(draw)
+        return self._pack(left[mine], self._seeds(draw)[mine], right[mine])
+
+    def _contexts(self, draw: Draw) -> tuple[Ids, Ids]:
+        sides = np.stack([self.lists.left[draw.lists], self.lists.right[draw.lists]])
+        sides[:, draw.random.random(len(draw.lists)) < _BARE_SEED] = ABSENT
+        sides[draw.random.random(sides.shape) < _DROPPED_WORD] = ABSENT
         return sides[0], sides[1]
 
-    def _seeds(self, members: Ids, is_seed: NDArray[np.bool_], random: np.random.Generator) -> Ids:
+    def _seeds(self, draw: Draw) -> Ids:
         """Tokens `(lists, places, tokens)`."""
+        _, members, is_seed, random = draw
         spellings = np.where(random.random(members.shape) < _OTHER_NUMBER, self.lists.other_number[members], members)
         tokens = self.lists.tokens[spellings]
         hidden = random.random(members.shape) < _UNKNOWN_SEED

@@ -13,7 +13,9 @@ from case_hf.training.checkpoints import Progress
 
 def model_card(config: CaseConfig, data: Summary, options: TrainingOptions, progress: Progress) -> str:
     recall = round(progress.epochs[progress.best_epoch - 1]["recall@10"], 2)
-    result = EvalResult("context-expansion", "case-hf-lists", "derived lists", "recall_at_10", recall, dataset_split="validation")
+    result = EvalResult(
+        "context-expansion", "case-hf-lists", "derived lists", "recall_at_10", recall, dataset_split="validation"
+    )
     header = ModelCardData(
         language="en",
         library_name="transformers",
@@ -21,7 +23,11 @@ def model_card(config: CaseConfig, data: Summary, options: TrainingOptions, prog
         model_name=f"case-{config.context_encoder}",
         eval_results=[result],
     )
-    settings = asdict(options) | {"attention": config.attention}
+    settings = asdict(options)
+    origins = [
+        f"It holds the encoder `{config.backbone_name}`, whose licence applies too." if config.backbone_name else "",
+        f"It was adapted from `{options.start_from}`, whose data and licence apply too." if options.start_from else "",
+    ]
     epochs = [(i, f"{epoch['loss']:.3f}", f"{epoch['recall@10']:.2f}") for i, epoch in enumerate(progress.epochs, 1)]
     return f"""---
 {header.to_yaml()}
@@ -30,6 +36,7 @@ def model_card(config: CaseConfig, data: Summary, options: TrainingOptions, prog
 # A context-expansion model
 
 Given a seed term in a sentence, it ranks {config.num_terms:,} terms by how well they would fit there.
+{" ".join(filter(None, origins))}
 
 ```python
 import case_hf

@@ -13,6 +13,7 @@ from case_hf.errors import InputError
 from case_hf.modeling import CaseModel
 from case_hf.outputs import require_vacant
 from case_hf.tokenization import CaseTokenizer
+from case_hf.training.arguments import flag
 
 CHECKPOINTS = "checkpoints"
 _PROGRESS_FILE = "progress.json"
@@ -36,6 +37,7 @@ class RunFolder:
 
     def __init__(self, output: Path, resume: bool) -> None:
         self.output, self._checkpoints = output, output / CHECKPOINTS
+        self.readings = self._checkpoints / "readings"
         self._run_file = self._checkpoints / _RUN_FILE
         if not resume:
             require_vacant(output, "Pass --resume to continue a run there, or choose another --output.")
@@ -50,7 +52,7 @@ class RunFolder:
             if changed := [name for name in run if run[name] != started.get(name)]:
                 name = changed[0]
                 raise InputError(
-                    f"The run in {self.output} was started with --{name.replace('_', '-')} {started.get(name)}, "
+                    f"The run in {self.output} was started with {flag(name)} {started.get(name)}, "
                     f"not {run[name]}. Resume with the same data and flags, or choose another --output."
                 )
         accelerator.wait_for_everyone()

@@ -2,7 +2,7 @@
 
 from collections import Counter
 from collections.abc import Iterable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from itertools import chain
 
 import numpy as np
@@ -33,7 +33,8 @@ class TrainingLists:
     tokens: Ids  # (spellings, MAX_SEED_TOKENS)
     label: Ids  # (spellings,): a term id, or NO_LABEL
     other_number: Ids  # (spellings,): the spelling in the other number
-    term_counts: NDArray[np.int64]  # (terms,)
+    term_counts: NDArray  # (terms,)
+    spellings: list[str] = field(default_factory=list)
 
     def __len__(self) -> int:
         return len(self.members)
@@ -57,15 +58,14 @@ def _count_words(texts: Iterable[str]) -> Counter[str]:
     return words
 
 
-def build_word_tokenizer(rows: Sequence[ListRow], labels: Labels, window: int) -> tuple[CaseTokenizer, int]:
-    """A tokenizer of the common context words, then the words of terms; and how many tokens the first part has."""
+def word_vocabulary(rows: Sequence[ListRow], labels: Labels, window: int) -> tuple[list[str], list[str]]:
+    """The common context words, and the words of terms."""
     context = _count_words(side for row in rows for side in near_seed(row.left, row.right, window))
     # Words seen once stay unknown, so that the model learns what to do with an unknown word.
     context_words = [word for word, count in context.most_common(_MAX_CONTEXT_WORDS) if count > 1]
     term_words = _count_words(chain(labels.id_of, labels.terms))
     other_forms = _count_words(map(in_other_number, labels.terms))
-    words = dict.fromkeys(chain(context_words, term_words, filter(context.__contains__, other_forms)))
-    return CaseTokenizer(labels.terms, tokenizer_object=word_level_backend(words)), len(context_words) + 2
+    return context_words, [*term_words, *filter(context.__contains__, other_forms)]
 
 
 def _pieces(terms: list[str], labels: Labels) -> list[list[str]]:
@@ -91,7 +91,12 @@ def encode_lists(rows: Sequence[ListRow], labels: Labels, tokenizer: CaseTokeniz
     others = [number_of.setdefault(in_other_number(t) if t in labels.id_of else t, len(number_of)) for t in listed]
     spellings = list(number_of)
     tokens = np.concatenate(
-        [padded(tokenizer.phrase_ids(spellings[i : i + _CHUNK]), MAX_SEED_TOKENS) for i in range(0, len(spellings), _CHUNK)]
+        [
+            padded(tokenizer.phrase_ids(spellings[i : i + _CHUNK]), MAX_SEED_TOKENS)
+            for i in range(0, len(spellings), _CHUNK)
+        ]
     )
     label = np.array([labels.id_of.get(spelling, NO_LABEL) for spelling in listed], dtype=np.int32)
-    return TrainingLists(left, right, members, tokens, label, np.array(others, np.int32), np.array(labels.counts))
+    return TrainingLists(
+        left, right, members, tokens, label, np.array(others, np.int32), np.array(labels.counts), spellings
+    )

@@ -16,7 +16,7 @@ _MIN_SINGULAR_SHARE = 0.02
 
 class Labels(NamedTuple):
     terms: list[str]  # most frequent first
-    counts: list[int]
+    counts: Sequence[float]
     id_of: dict[str, int]  # by spelling, as written in the lists
 
 
@@ -62,7 +62,7 @@ def _merge(forms: list[_Form], min_count: int) -> list[Counter[str]]:
 
 
 def choose_labels(lists: Sequence[Sequence[str]], opens_sentence: Sequence[bool], min_count: int) -> Labels:
-    """The terms in at least `min_count` lists. `opens_sentence[i]`: the capital of list i's first term means nothing."""
+    """The terms in at least `min_count` lists. Where a list `opens_sentence`, its first capital means nothing."""
     written: Counter[str] = Counter()
     opening: Counter[str] = Counter()
     in_lists: Counter[str] = Counter()

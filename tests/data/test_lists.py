@@ -28,7 +28,11 @@ def terms_in(sentence, with_pairs=False):
 def test_records_the_pattern_and_hypernym(sentence, pattern, hypernym, cue):
     (found,) = find_lists(sentence, Counter())
     assert terms_in(sentence) == [["tin", "zinc", "copper"]]
-    assert (found.pattern, sentence[slice(*found.hypernym)], sentence[slice(*found.cue_span)]) == (pattern, hypernym, cue)
+    assert (found.pattern, sentence[slice(*found.hypernym)], sentence[slice(*found.cue_span)]) == (
+        pattern,
+        hypernym,
+        cue,
+    )
 
 
 def test_a_plain_list_has_no_hypernym():
@@ -43,6 +47,7 @@ def test_a_plain_list_has_no_hypernym():
             "It has benefits such as soil fertility improvement, higher yields and lower costs.",
             ["soil fertility improvement", "higher yields", "lower costs"],
         ),
+        ("The town has bars, dams, pans and soaps.", ["bars", "dams", "pans", "soaps"]),
         ("She writes in C, C++ and C#.", ["C", "C++", "C#"]),
         ("We saw the United States, New Zealand and Peru.", ["United States", "New Zealand", "Peru"]),
         ("It flies to Cuba, Trinidad and Tobago, and Peru.", ["Cuba", "Trinidad and Tobago", "Peru"]),
@@ -75,13 +80,13 @@ def test_look_alikes_are_no_lists(sentence):
 
 def test_drops_are_counted_by_cause():
     dropped = Counter()
-    find_lists("They want to plan, design and test the bridge.", dropped)
+    find_lists("Workers must cut, drill, paint and test.", dropped)
     assert dropped == {"verbs": 1}
 
 
 def test_pairs_are_found_only_outside_longer_lists():
-    sentence = "With salt and pepper we season beans, rice and fish."
-    assert terms_in(sentence, with_pairs=True) == [["salt", "pepper"], ["beans", "rice", "fish"]]
+    sentence = "We put vinegar and pepper on beans, rice and fish."
+    assert terms_in(sentence, with_pairs=True) == [["vinegar", "pepper"], ["beans", "rice", "fish"]]
 
 
 def test_terms_listed_elsewhere_settle_an_edge():

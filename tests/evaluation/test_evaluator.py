@@ -16,7 +16,12 @@ def test_metrics_by_hand():
     metrics = ranking_metrics(np.array([[False, True, False, True, False, True]]), np.array([3]), cutoff=5)
     ideal = 1 + 1 / math.log2(3) + 1 / 2
     assert {name: values.item() for name, values in metrics.items()} == pytest.approx(
-        {"recall": 2 / 3, "map": (1 / 2 + 2 / 4) / 3, "mrr": 1 / 2, "ndcg": (1 / math.log2(3) + 1 / math.log2(5)) / ideal}
+        {
+            "recall": 2 / 3,
+            "map": (1 / 2 + 2 / 4) / 3,
+            "mrr": 1 / 2,
+            "ndcg": (1 / math.log2(3) + 1 / math.log2(5)) / ideal,
+        }
     )
 
 

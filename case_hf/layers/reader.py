@@ -1,0 +1,84 @@
+"""A pretrained transformer that reads sentences and spellings. It is frozen, so training reads each text only once."""
+
+import copy
+
+import torch
+from torch import Tensor, nn
+from transformers import PreTrainedModel
+
+from case_hf.layers.caching import WeightCache
+
+_NEIGHBOURS = 2
+# On a CPU, larger groups fall out of the cache and pad more.
+_TOKENS_AT_ONCE = {"cpu": 512}
+_TOKENS_AT_ONCE_ELSEWHERE = 16_384
+
+
+def has_fast_bfloat16() -> bool:
+    """Without these instructions, a processor emulates bfloat16 at a loss."""
+    capabilities = getattr(torch.cpu, "get_capabilities", dict)()
+    return bool(capabilities.get("avx512_bf16") or capabilities.get("amx_bf16"))
+
+
+def _mean(states: Tensor, chosen: Tensor) -> Tensor:
+    return (chosen[:, None].float() @ states.float()).squeeze(1) / chosen.sum(1, keepdim=True).clamp(min=1)
+
+
+class Reader(nn.Module):
+    """Inputs are `(rows, tokens)`, padded on the right, with the tokens that open and close a sequence."""
+
+    def __init__(self, backbone: PreTrainedModel, low_precision: bool | None = None) -> None:
+        super().__init__()
+        if hasattr(backbone, "pooler"):
+            backbone.pooler = None
+        self.backbone = backbone.requires_grad_(False).eval()
+        self.spelling_size = backbone.config.hidden_size
+        self.context_size = 3 * self.spelling_size
+        self._low_precision = has_fast_bfloat16() if low_precision is None else low_precision
+        self._narrow: WeightCache[PreTrainedModel] = WeightCache()
+
+    def _layers(self, input_ids: Tensor, is_token: Tensor) -> tuple[Tensor, ...]:
+        backbone = self.backbone
+        if self._low_precision and input_ids.is_cpu:
+            # A copy, so that saving loses nothing. Being frozen, the weights change all together or not at all.
+            backbone = self._narrow.get([next(backbone.parameters())], lambda: copy.deepcopy(self.backbone).bfloat16())
+        mask = None if is_token.all() else is_token
+        return backbone(input_ids, attention_mask=mask, output_hidden_states=True).hidden_states
+
+    def train(self, mode: bool = True) -> "Reader":
+        return super().train(False)
+
+    def _groups(self, is_token: Tensor) -> list[tuple[Tensor, int]]:
+        """Rows of like length, with the width that they need."""
+        lengths, order = is_token.sum(1).sort(descending=True, stable=True)
+        budget = _TOKENS_AT_ONCE.get(is_token.device.type, _TOKENS_AT_ONCE_ELSEWHERE)
+        widths, groups, start = lengths.tolist(), [], 0
+        while start < len(widths):
+            end = start + max(1, budget // widths[start])
+            groups.append((order[start:end], widths[start]))
+            start = end
+        return groups
+
+    @torch.no_grad()
+    def spellings(self, input_ids: Tensor, is_token: Tensor) -> Tensor:
+        """`(rows, spelling_size)`: the mean of each phrase's token states."""
+        readings = torch.empty(len(input_ids), self.spelling_size, device=input_ids.device)
+        for rows, width in self._groups(is_token):
+            mask = is_token[rows, :width]
+            readings[rows] = _mean(self._layers(input_ids[rows, :width], mask)[-1], mask)
+        return readings
+
+    @torch.no_grad()
+    def contexts(self, input_ids: Tensor, is_token: Tensor, gaps: Tensor) -> Tensor:
+        """`(rows, context_size)`: the sentence, the mask token at position `gaps[row]`, and that token's neighbours."""
+        readings = torch.empty(len(input_ids), self.context_size, device=input_ids.device)
+        for rows, width in self._groups(is_token):
+            mask = is_token[rows, :width]
+            layers = self._layers(input_ids[rows, :width], mask)
+            distances = (torch.arange(width, device=gaps.device) - gaps[rows, None]).abs()
+            # The last layer of a sentence encoder knows the topic; the layers below it know more of the grammar.
+            upper = torch.stack(layers[len(layers) // 2 :]).mean(0)
+            is_near = mask & (distances > 0) & (distances <= _NEIGHBOURS)
+            parts = _mean(layers[-1], mask), _mean(upper, distances == 0), _mean(upper, is_near)
+            readings[rows] = torch.cat(parts, dim=1)
+        return readings

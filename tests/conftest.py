@@ -1,0 +1,80 @@
+import string
+
+import pytest
+import torch
+from tokenizers import Tokenizer, models, normalizers, pre_tokenizers
+from toy import sentences, write_corpus
+from transformers import BertConfig, BertModel, PreTrainedTokenizerFast, pipeline
+
+import case_hf  # noqa: F401
+from case_hf.data.derive import derive
+from case_hf.training.arguments import TrainingOptions
+from case_hf.training.loop import train
+
+
+@pytest.fixture(scope="session")
+def corpus(tmp_path_factory):
+    return write_corpus(tmp_path_factory.mktemp("corpus") / "corpus.jsonl", sentences())
+
+
+@pytest.fixture(scope="session")
+def data(corpus):
+    derive([corpus], corpus.parent / "lists")
+    return corpus.parent / "lists"
+
+
+@pytest.fixture(scope="session")
+def backbone(tmp_path_factory):
+    """A tiny, untrained BERT, so that the tests download nothing."""
+    folder = tmp_path_factory.mktemp("backbone") / "tiny-bert"
+    special = {f"{name}_token": f"[{name.upper()}]" for name in ("pad", "unk", "cls", "sep", "mask")}
+    words = sorted({word.strip(",.").lower() for text in sentences() for word in text.split()})
+    pieces = [*special.values(), *words, *string.ascii_lowercase, *(f"##{c}" for c in string.ascii_lowercase), ".", ","]
+    backend = Tokenizer(
+        models.WordPiece({piece: i for i, piece in enumerate(dict.fromkeys(pieces))}, unk_token="[UNK]")
+    )
+    backend.normalizer, backend.pre_tokenizer = normalizers.BertNormalizer(), pre_tokenizers.BertPreTokenizer()
+    PreTrainedTokenizerFast(tokenizer_object=backend, **special).save_pretrained(folder)
+    torch.manual_seed(0)
+    sizes = {"hidden_size": 32, "num_hidden_layers": 2, "num_attention_heads": 2, "intermediate_size": 32}
+    BertModel(BertConfig(vocab_size=backend.get_vocab_size(), **sizes)).save_pretrained(folder)
+    return str(folder)
+
+
+@pytest.fixture(scope="session")
+def options_for(backbone):
+    def options(encoder, **changes):
+        pretrained = backbone if encoder == "transformer" else None
+        return TrainingOptions(
+            **{"encoder": encoder, "backbone": pretrained, "hidden_size": 16, "epochs": 4, **changes}
+        )
+
+    return options
+
+
+@pytest.fixture(scope="session")
+def trained(data, options_for, tmp_path_factory):
+    """The folder of a model with this encoder, trained on first use."""
+    root = tmp_path_factory.mktemp("models")
+
+    def folder(encoder):
+        if not (root / encoder).exists():
+            train(data, root / encoder, options_for(encoder))
+        return root / encoder
+
+    return folder
+
+
+@pytest.fixture(scope="session", params=["nbow", "transformer"])
+def encoder(request):
+    return request.param
+
+
+@pytest.fixture(scope="session")
+def expand(trained, encoder):
+    return pipeline("context-expansion", model=str(trained(encoder)), model_kwargs={"low_precision": False})
+
+
+@pytest.fixture(scope="session")
+def bundled():
+    return pipeline("context-expansion")
