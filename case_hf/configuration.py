@@ -7,19 +7,20 @@ from typing import Any
 from transformers import PreTrainedConfig
 
 from case_hf.errors import InputError
+from case_hf.hub import PrivatePush
 
 FORMAT_VERSION = 1
 # Each encoder with the attention scorers that suit it, its default first.
 ATTENTION_CHOICES = {"nbow": ("trans_dot", "none"), "none": ("none",), "transformer": ("none",)}
 
-_SHIM_MODULE = "case_hf_shim"
+SHIM_MODULE = "case_hf_shim"
 _SHIM = '''"""Lets Transformers find this model's code, which is in the installed case-hf package."""
 
 from case_hf import CaseConfig, CaseModel  # noqa: F401
 '''
 
 
-class CaseConfig(PreTrainedConfig):
+class CaseConfig(PrivatePush, PreTrainedConfig):
     """Settings of a [`CaseModel`].
 
     Args:
@@ -73,11 +74,11 @@ class CaseConfig(PreTrainedConfig):
             )
         super().__post_init__(**kwargs)
 
-    def save_pretrained(self, save_directory: str | os.PathLike, push_to_hub: bool = False, **kwargs: Any) -> None:
+    def _save(self, save_directory: str | os.PathLike, **options: Any) -> None:
         """Also write a shim, so that the folder loads with `trust_remote_code=True` and no `import case_hf`."""
-        self.auto_map = {"AutoConfig": f"{_SHIM_MODULE}.CaseConfig", "AutoModel": f"{_SHIM_MODULE}.CaseModel"}
-        super().save_pretrained(save_directory, push_to_hub, **kwargs)
-        (Path(save_directory) / f"{_SHIM_MODULE}.py").write_text(_SHIM, encoding="utf-8")
+        self.auto_map = {"AutoConfig": f"{SHIM_MODULE}.CaseConfig", "AutoModel": f"{SHIM_MODULE}.CaseModel"}
+        super()._save(save_directory, **options)
+        (Path(save_directory) / f"{SHIM_MODULE}.py").write_text(_SHIM, encoding="utf-8")
 
     @classmethod
     def register_for_auto_class(cls, auto_class: str = "AutoConfig") -> None:

@@ -1,14 +1,16 @@
 """Grow a few seeds into a list of their class."""
 
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import replace
 from statistics import median
+from typing import Any
 
 from case_hf.errors import InputError
 from case_hf.lexicon import NO_TERM
 from case_hf.options import MAX_EXAMPLES, checked_options
 from case_hf.pipeline import ContextExpansionPipeline
 from case_hf.queries import Query, parse_query
+from case_hf.ranking import distinct_terms
 from case_hf.siblings import rewording_of
 from case_hf.terms import term_key
 
@@ -18,6 +20,10 @@ _TAKEN_EACH_ROUND = 5
 _FINDS_AS_EXAMPLES = 5
 # A term belongs if it suggests the list at least this strongly, relative to how strongly the seeds do.
 _MIN_LOYALTY = 0.4
+
+
+def _distinct(terms: Iterable[str], is_unwanted: Callable[[str], bool], count: int) -> list[str]:
+    return [term for term, _ in distinct_terms(((term, None) for term in terms), is_unwanted, count)]
 
 
 def _slot(text: str | None, seeds: Sequence[str]) -> Query:
@@ -52,7 +58,7 @@ class TermList:
         if not given:
             raise InputError("Give at least one seed.")
         self._expand, self._candidates, self._slot = expand, candidates, _slot(text, given)
-        self.terms = list({term_key(seed): seed for seed in reversed(given)}.values())[::-1]
+        self.terms = _distinct(given, lambda _: False, len(given))
         self._confirmed, self._rejected = list(self.terms), list[str]()
         self._seen = set(map(term_key, self.terms))
         self._rewordings = [rewording_of(seed, expand.tokenizer.lexicon) for seed in self.terms]
@@ -81,13 +87,16 @@ class TermList:
     def _likeliest(self) -> list[str]:
         finds = [term for term in self.terms if term not in self._confirmed][:_FINDS_AS_EXAMPLES]
         first, *others = [*self._confirmed, *finds][:MAX_EXAMPLES]
-        depth = len(self._seen) + 2 * _TRIED_EACH_ROUND
-        ranked = self._expand(replace(self._slot, seed=first), like=others, candidates=self._candidates, top_k=depth)
-        fresh = {term_key(r["term"]): r["term"] for r in reversed(ranked) if term_key(r["term"]) not in self._seen}
-        terms = list(fresh.values())[::-1]
-        if self._candidates is None:
-            terms = [term for term in terms if not any(is_rewording(term) for is_rewording in self._rewordings)]
-        return terms[:_TRIED_EACH_ROUND]
+        # While most answers are "no", the class itself is wrong, and not just its edge.
+        unlike = self._rejected[-MAX_EXAMPLES:] if len(self._rejected) >= len(self._confirmed) else []
+        options: dict[str, Any] = {"like": others, "unlike": unlike, "top_k": len(self._seen) + 2 * _TRIED_EACH_ROUND}
+        ranked = self._expand(replace(self._slot, seed=first), candidates=self._candidates, **options)
+        rewordings = self._rewordings if self._candidates is None else []
+
+        def is_unwanted(term: str) -> bool:
+            return term_key(term) in self._seen or any(is_rewording(term) for is_rewording in rewordings)
+
+        return _distinct((result["term"] for result in ranked), is_unwanted, _TRIED_EACH_ROUND)
 
     def _proposals(self, is_strict: bool) -> Iterator[str]:
         """The likeliest terms that point back at the list. A person is also shown the doubtful ones, last."""

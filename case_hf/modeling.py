@@ -12,6 +12,7 @@ from transformers.utils import ModelOutput
 from case_hf import quantization
 from case_hf.configuration import CaseConfig
 from case_hf.errors import InputError
+from case_hf.hub import PrivatePush
 from case_hf.layers.encoders import BagOfWordsEncoder, QueryEncoder, SeedEncoder
 from case_hf.layers.inputs import Readings, SeedFacts, Tokens
 from case_hf.layers.loss import Negatives, sampled_softmax_loss, softmax_loss
@@ -31,10 +32,12 @@ class CaseOutput(ModelOutput):
     query_vectors: Tensor | None = None  # (queries, size), likewise
 
 
-class CaseModel(PreTrainedModel):
+class CaseModel(PrivatePush, PreTrainedModel):
     """Ranks the tokenizer's terms as siblings of a seed in a sentence."""
 
     config: CaseConfig
+    encoder: Any  # a `QueryEncoder`, and the `TermVectors` that it asks for
+    terms: Any
     base_model_prefix = "case"
 
     def __init__(self, config: CaseConfig) -> None:
@@ -90,16 +93,14 @@ class CaseModel(PreTrainedModel):
         readings = self.encoder.read_seeds(Tokens(input_ids, attention_mask, seed_mask))
         return self.terms.spell(readings, seed_is_capitalized), self.terms.rare_bias()
 
-    def save_pretrained(
-        self, save_directory: str | os.PathLike, *args: Any, quantize: bool = False, **kwargs: Any
-    ) -> None:
-        """As in Transformers. `quantize=True` stores the matrices in 8 bits, at a quarter of the size."""
+    def _save(self, save_directory: str | os.PathLike, quantize: bool = False, **kwargs: Any) -> None:
+        """`save_pretrained(…, quantize=True)` stores the matrices in 8 bits, at a quarter of the size."""
         self.config.quantized = quantize
         try:
             with self.terms.saveable():
                 if quantize:
                     kwargs["state_dict"] = quantization.quantized_state(self)
-                super().save_pretrained(save_directory, *args, **kwargs)
+                super()._save(save_directory, **kwargs)
         finally:
             self.config.quantized = False
 

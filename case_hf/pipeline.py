@@ -12,13 +12,16 @@ from transformers import Pipeline
 
 from case_hf.errors import InputError
 from case_hf.evidence import Evidence, find_evidence
+from case_hf.hub import PrivatePush
 from case_hf.layers.caching import WeightCache
+from case_hf.modeling import CaseModel
 from case_hf.options import checked_options, positive
 from case_hf.queries import Query, parse_query
 from case_hf.ranking import distinct_terms, ranked_rows
 from case_hf.rewriting import Rewriter
 from case_hf.scoring import Candidates, Scorer, Steering
 from case_hf.siblings import unwanted_for
+from case_hf.tokenization import CaseTokenizer
 
 TASK = "context-expansion"
 DEFAULT_TOP_K = 10
@@ -33,7 +36,7 @@ class Expansion(TypedDict):
     evidence: NotRequired[list[Evidence]]
 
 
-class ContextExpansionPipeline(Pipeline):
+class ContextExpansionPipeline(PrivatePush, Pipeline):
     """Given a seed term in a sentence, find other terms that fit there.
 
     ```python
@@ -45,6 +48,8 @@ class ContextExpansionPipeline(Pipeline):
     The three stages each handle a whole batch.
     """
 
+    model: CaseModel
+    tokenizer: CaseTokenizer
     _load_tokenizer = True
     _load_processor = _load_image_processor = _load_video_processor = _load_feature_extractor = False
 
@@ -161,7 +166,7 @@ class ContextExpansionPipeline(Pipeline):
             for query, row in zip(queries, ranked_rows(scores, top_k + len(examples)), strict=True)
         ]
 
-    def save_pretrained(self, save_directory: str | os.PathLike, **kwargs: Any) -> None:
+    def _save(self, save_directory: str | os.PathLike, **kwargs: Any) -> None:
         """Save the model and tokenizer alone. The stock method adds source code and the bundled model's local path."""
         self.model.save_pretrained(save_directory, **kwargs)
         self.tokenizer.save_pretrained(save_directory)

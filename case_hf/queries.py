@@ -96,7 +96,7 @@ def parse_query(item: object, seed: str | None = None, occurrence: int | None = 
     """Read a text, or a dict with "text". Offsets come first, then a named seed, then brackets."""
     if isinstance(item, Query):
         return item
-    fields = {"seed": seed, "occurrence": occurrence}
+    fields: dict[str, Any] = {"seed": seed, "occurrence": occurrence}
     given = item if isinstance(item, Mapping) else {"text": item}
     # A table's rows have every column, with None where one is not used.
     fields |= {name: value for name, value in given.items() if value is not None}

@@ -10,6 +10,7 @@ import torch
 from tokenizers import Regex, Tokenizer, models, normalizers, pre_tokenizers
 from transformers import BatchEncoding, TokenizersBackend
 
+from case_hf.hub import PrivatePush
 from case_hf.lexicon import TERMS_FILE, USAGE_FILE, Lexicon
 from case_hf.queries import Query
 from case_hf.terms import is_capitalized
@@ -34,7 +35,7 @@ def near_seed(left: str, right: str, window: int) -> tuple[str, str]:
     return left[max(0, len(left) - reach) :], right[:reach]
 
 
-class CaseTokenizer(TokenizersBackend):
+class CaseTokenizer(PrivatePush, TokenizersBackend):
     """Turns queries into model inputs. `terms[i]` is the spelling of the model's output `i`."""
 
     vocab_files_names = {  # noqa: RUF012
@@ -62,9 +63,8 @@ class CaseTokenizer(TokenizersBackend):
         """Load tokenizer.json whole. For a subclass with its own `__init__`, Transformers takes only the vocabulary."""
         return kwargs
 
-    def _save_pretrained(self, save_directory: str | os.PathLike, *args: Any, **kwargs: Any) -> tuple[str, ...]:
-        """Runs inside `save_pretrained`, before any upload, so the terms are pushed with the rest."""
-        return (*super()._save_pretrained(save_directory, *args, **kwargs), *self.lexicon.save(Path(save_directory)))
+    def _save(self, save_directory: str | os.PathLike, **options: Any) -> tuple[str, ...]:
+        return (*super()._save(save_directory, **options), *self.lexicon.save(Path(save_directory)))
 
     def token_ids(self, texts: Sequence[str]) -> list[list[int]]:
         """Each text's tokens, with no special ones."""

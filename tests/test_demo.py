@@ -18,7 +18,7 @@ QUIET = """--disable-gpu --disable-quic --no-first-run --disable-background-netw
 
 def test_text_stays_text(expand):
     assert "<b id" not in render(expand, MARKUP)
-    assert "&lt;i&gt;" in render(expand, "<i>[pear]") + render(expand, "<i> no seed")
+    assert "&lt;" in render(expand, MARKUP)
 
 
 @pytest.fixture

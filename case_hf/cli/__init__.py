@@ -13,6 +13,7 @@ from case_hf.cli.derive import derive
 from case_hf.cli.evaluate import evaluate
 from case_hf.cli.expand import expand
 from case_hf.cli.grow import grow
+from case_hf.cli.push import push
 from case_hf.cli.terminal import printable
 from case_hf.cli.train import train
 from case_hf.errors import InputError
@@ -24,7 +25,7 @@ app = typer.Typer(
     pretty_exceptions_enable=False,
     rich_markup_mode=None,  # examples have brackets
 )
-for command in (expand, grow, demo, derive, train, evaluate):
+for command in (expand, grow, demo, derive, train, evaluate, push):
     app.command(no_args_is_help=command not in (expand, demo))(command)
 
 

@@ -76,8 +76,8 @@ def expand(
         raise InputError("For many queries, --explain needs --json.")
     reader = QueryReader(seed, occurrence, text_column, seed_column)
     queries = reader.read(file) if text is None else iter([_given_text(text, seed, occurrence)])
-    options = {"top_k": top_k, "like": like, "unlike": unlike, "candidates": read_candidates(candidates)}
-    answer = partial(load_pipeline(model), explain=explain, **options)
+    phrases = read_candidates(candidates)
+    answer = partial(load_pipeline(model), top_k=top_k, like=like, unlike=unlike, candidates=phrases, explain=explain)
     if is_typed:
         print("Type one query a line, such as: She sliced an [apple].", file=sys.stderr)
 

@@ -9,7 +9,8 @@ from contextlib import contextmanager
 from itertools import chain, islice
 from typing import Any, TypeVar
 
-Task, Result = TypeVar("Task"), TypeVar("Result")
+Task = TypeVar("Task")
+Result = TypeVar("Result")
 
 # Text work makes many small objects and no cycles. At Python's usual pace, collecting takes a fifth of the time.
 _COLLECTION_THRESHOLD = 1_000_000

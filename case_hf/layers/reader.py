@@ -1,6 +1,7 @@
 """A pretrained transformer that reads sentences and spellings. It is frozen, so training reads each text only once."""
 
 import copy
+from collections.abc import Mapping
 
 import torch
 from torch import Tensor, nn
@@ -16,7 +17,7 @@ _TOKENS_AT_ONCE_ELSEWHERE = 16_384
 
 def has_fast_bfloat16() -> bool:
     """Without these instructions, a processor emulates bfloat16 at a loss."""
-    capabilities = getattr(torch.cpu, "get_capabilities", dict)()
+    capabilities: Mapping[str, object] = getattr(torch.cpu, "get_capabilities", dict)()
     return bool(capabilities.get("avx512_bf16") or capabilities.get("amx_bf16"))
 
 

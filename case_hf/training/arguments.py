@@ -55,7 +55,7 @@ class TrainingOptions:
 
     def model_config(self, **fields: Any) -> CaseConfig:
         encoder = self.encoder or "nbow"
-        sizes = {"hidden_size": 128, "context_window": 12} if encoder == "transformer" else {}
+        sizes: dict[str, Any] = {"hidden_size": 128, "context_window": 12} if encoder == "transformer" else {}
         sizes |= {"hidden_size": self.hidden_size} if self.hidden_size else {}
         return CaseConfig(context_encoder=encoder, attention=self.attention, **sizes, **fields)
 
