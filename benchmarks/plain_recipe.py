@@ -23,7 +23,7 @@ def _loss(model: CaseModel, context: Tensor, seed: Tensor, labels: Tensor, proba
     encoder, table = model.encoder, model.terms
     is_seed, is_word, is_label = seed != ABSENT, context != ABSENT, labels >= 0
     seed_vector = (encoder.seed_words(seed.clamp(min=0)) * is_seed[..., None]).sum(1) / is_seed.sum(1, keepdim=True)
-    words = encoder.context_words(context.clamp(min=0).masked_fill(context >= model.config.context_vocab_size, 1))
+    words = encoder.context_words(context.clamp(min=0).masked_fill(context >= encoder.context_words.num_embeddings, 1))
     scores = (torch.tanh(encoder.scorer.transform(words)) @ seed_vector[..., None]).squeeze(2)
     weights = scores.masked_fill(~is_word, -1e9).softmax(1) * is_word
     query = torch.cat([seed_vector, (weights[..., None] * words).sum(1)], dim=1)

@@ -83,7 +83,7 @@ def compare_recall(data: Path) -> None:
     with TemporaryDirectory() as output:
         tuned = max(epoch["recall@10"] for epoch in train(data, output, options).epochs)
     torch.manual_seed(0)
-    model, tokenizer, lists, _ = start_run(data, Summary.load(data), options)
+    model, tokenizer, lists, *_ = start_run(data, Summary.load(data), options)
     examples = examples_from(read_split(data, "validation"), options.validation_queries)
     plain = 0.0
     for epoch in islice(plain_epochs(model, lists), PAPER_EPOCHS):

@@ -29,6 +29,7 @@ class CaseConfig(PrivatePush, PreTrainedConfig):
         vocab_size: Tokens in the tokenizer.
         context_vocab_size: If set, only this many tokens, the first, have a context vector of their own.
         num_terms: Terms that the model ranks.
+        num_links: Room for pairs of terms that have a bonus for being listed together.
         hidden_size: Width of the word and term vectors.
         context_window: Tokens read on each side of the seed.
         backbone: For the transformer encoder, the pretrained model's configuration.
@@ -45,6 +46,7 @@ class CaseConfig(PrivatePush, PreTrainedConfig):
     vocab_size: int = 2
     context_vocab_size: int | None = None
     num_terms: int = 1
+    num_links: int = 0
     hidden_size: int = 100
     context_window: int = 16
     backbone: dict[str, Any] | None = None

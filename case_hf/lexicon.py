@@ -5,12 +5,15 @@ from collections import defaultdict
 from collections.abc import Iterable, Mapping, Sequence
 from functools import cached_property
 from pathlib import Path
+from string import ascii_lowercase
 
 from case_hf.errors import InputError
-from case_hf.terms import is_plural, term_key
+from case_hf.queries import Query
+from case_hf.terms import dictionary_entry, is_plural, term_key
 
 TERMS_FILE, USAGE_FILE = "terms.txt", "usage.json"
 NO_TERM = -1
+_MIN_TYPO_LENGTH = 7
 
 
 class Lexicon:
@@ -78,6 +81,28 @@ class Lexicon:
         words = words[: words.index("of", 1)] if is_cut else words
         found = (self.find(" ".join(words[start:])) for start in range(not is_cut, len(words)))
         return next((term_id for term_id in found if term_id != NO_TERM), NO_TERM)
+
+    def find_correction(self, word: str) -> int:
+        """The commonest term that is one slip of the hand away from a long word which is in no dictionary."""
+        key = term_key(word)
+        is_slip = len(key) >= _MIN_TYPO_LENGTH and word.isalpha() and not dictionary_entry(word.lower())
+        if not is_slip or key in self._ids_by_key:
+            return NO_TERM
+        keys = set()
+        for typed in {key, word.lower()}:
+            for start, rest in ((typed[:i], typed[i:]) for i in range(1, len(typed) + 1)):
+                keys |= {start + rest[1:], start + rest[1::-1] + rest[2:]}
+                keys.update(start + letter + end for letter in ascii_lowercase for end in (rest, rest[1:]))
+        return min((self._ids_by_key[key][0] for key in self._ids_by_key.keys() & keys), default=NO_TERM)
+
+    def terms_meant_by(self, query: Query) -> list[int]:
+        """`seed_terms`, allowing for a typo, and for a capital that only starts a sentence."""
+        own, other_case, head = self.seed_terms(query.seed)
+        if own == NO_TERM:
+            return [self.find_correction(query.seed), NO_TERM, head]
+        if NO_TERM < other_case < own and query.right.strip() and query.has_opening_capital():
+            return [other_case, own, head]
+        return [own, other_case, head]
 
     def seed_terms(self, seed: str) -> list[int]:
         """What the model knows of a seed: its term, the term in the other letter case, and its head."""

@@ -15,6 +15,7 @@ from case_hf.errors import InputError
 from case_hf.hub import PrivatePush
 from case_hf.layers.encoders import BagOfWordsEncoder, QueryEncoder, SeedEncoder
 from case_hf.layers.inputs import Readings, SeedFacts, Tokens
+from case_hf.layers.links import Links
 from case_hf.layers.loss import Negatives, sampled_softmax_loss, softmax_loss
 from case_hf.layers.transformer import TransformerEncoder
 
@@ -44,6 +45,7 @@ class CaseModel(PrivatePush, PreTrainedModel):
         super().__init__(config)
         self.encoder = ENCODERS[config.context_encoder](config)
         self.terms = self.encoder.term_vectors(config.num_terms)
+        self.links = Links(config.num_terms, config.num_links) if config.num_links else None
         if config.quantized:
             self.register_buffer(quantization.SCALES, quantization.empty_scales(self))
         self.post_init()
@@ -80,6 +82,8 @@ class CaseModel(PrivatePush, PreTrainedModel):
         if labels is not None and negatives is not None:
             return CaseOutput(loss=sampled_softmax_loss(queries, labels, negatives, self.terms))
         logits = self.terms.score_all(queries)
+        if self.links is not None and facts is not None:
+            logits = self.links(logits, facts.term_ids[:, 0])
         return CaseOutput(None if labels is None else softmax_loss(logits, labels), logits, queries)
 
     @property

@@ -19,6 +19,16 @@ _HOW_TO_MARK = (
 _BRACKETED = re.compile(r"\[([^\[\]]*)\]")
 _SURROGATE = re.compile("[\ud800-\udfff]")
 _MARK = "\u0300-\u036f"
+_REACH = 40
+OPENERS = r"""["'“‘(\[*_]*"""
+_SENTENCE_START = re.compile(rf"""(?:\A[\W_]*|[.!?…]["'”’)]*\s+{OPENERS}|\n\s*\n[\W_]*|\s["“])\Z""")
+_ABBREVIATION = re.compile(r"\b(?:[A-Za-z]\.[A-Za-z]|vs|cf|Mr|Mrs|Ms|Dr|St|Mt|approx|incl)\.\s+\Z")
+
+
+def starts_sentence(text: str, position: int) -> bool:
+    # Searched in place, so that the cut in a long text is not taken for its beginning.
+    near = max(0, position - _REACH), position
+    return bool(_SENTENCE_START.search(text, *near)) and not _ABBREVIATION.search(text, *near)
 
 
 @dataclass(frozen=True, slots=True)
@@ -28,6 +38,9 @@ class Query:
     left: str
     seed: str
     right: str
+
+    def has_opening_capital(self) -> bool:
+        return self.seed[0].isupper() and starts_sentence(self.left, len(self.left))
 
 
 def is_whole_number(value: object) -> bool:

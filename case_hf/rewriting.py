@@ -7,14 +7,11 @@ from functools import lru_cache
 from lemminflect import getInflection
 
 from case_hf.lexicon import NO_TERM, Lexicon
-from case_hf.queries import Query
+from case_hf.queries import OPENERS, Query, starts_sentence
 from case_hf.terms import dictionary_entry, head_position, is_plural, singular
 
 _REACH = 40
-_OPENERS = r"""["'“‘(\[*_]*"""
-_ARTICLE = re.compile(rf"(?<![\w\u0300-\u036f'’./&+-])(an?)\s+{_OPENERS}\Z", re.IGNORECASE)
-_SENTENCE_START = re.compile(rf"""(?:\A[\W_]*|[.!?…]["'”’)]*\s+{_OPENERS}|\n\s*\n[\W_]*|\s["“])\Z""")
-_ABBREVIATION = re.compile(r"\b(?:[A-Za-z]\.[A-Za-z]|vs|cf|Mr|Mrs|Ms|Dr|St|Mt|approx|incl)\.\s+\Z")
+_ARTICLE = re.compile(rf"(?<![\w\u0300-\u036f'’./&+-])(an?)\s+{OPENERS}\Z", re.IGNORECASE)
 _CONSONANT_SOUND = re.compile(r"eu|ew|onc?e\b|oui|uk|u[bcfrstv][aeiou]|uni(?![mn]|de|ss)|unan|ugan")
 _VOWEL_SOUND = re.compile(r"[aeiou]|hour|heir|hono|honest|hors d|yt|x\b|8|1[18](?!\d)")
 _SPELT_OUT = re.compile(r"[A-Z]{1,3}(?![a-zA-Z]|\w*[a-z])|[A-Z][B-DF-HJ-NP-TV-Z]+[A-Z]*s?\b|[a-z](?=[A-Z]{2})")
@@ -68,16 +65,13 @@ class Rewriter:
 
     def __init__(self, query: Query, lexicon: Lexicon) -> None:
         self._query, self._lexicon = query, lexicon
-        # Positions are searched from `start`, so that a cut in a long text is not taken for its beginning.
-        start = max(0, len(query.left) - _REACH)
-        opens = _SENTENCE_START.search(query.left, start) and not _ABBREVIATION.search(query.left, start)
-        self._needs_capital = bool(opens) and query.seed[0].isupper()
-        self._article = _ARTICLE.search(query.left, start)
+        self._needs_capital = query.has_opening_capital()
+        self._article = _ARTICLE.search(query.left, max(0, len(query.left) - _REACH))
         if self._article and self._article[1] == "A" and not self._is_article_a(self._article.start()):
             self._article = None
 
         words = query.seed.split()
-        known = lexicon.find(query.seed)
+        known = lexicon.terms_meant_by(query)[0]
         is_common = words[head_position(words)].islower() or (known != NO_TERM and lexicon.terms[known].islower())
         is_common |= self._needs_capital and known == NO_TERM and "NOUN" in dictionary_entry(query.seed.lower())
         # A name says nothing by its ending: "Windows", "United States".
@@ -86,7 +80,7 @@ class Rewriter:
     def _is_article_a(self, position: int) -> bool:
         """Inside a sentence, "A" is a letter: "vitamin A [tablets]"."""
         left = self._query.left
-        return bool(_SENTENCE_START.search(left, max(0, position - _REACH), position)) or left[-_REACH:].isupper()
+        return starts_sentence(left, position) or left[-_REACH:].isupper()
 
     def __call__(self, term: str) -> str:
         left = self._query.left

@@ -4,8 +4,6 @@ import re
 from collections.abc import Callable, Sequence
 from functools import lru_cache
 
-from rapidfuzz.distance import OSA
-
 from case_hf.lexicon import NO_TERM, Lexicon
 from case_hf.queries import Query
 from case_hf.terms import head_position, term_key
@@ -17,7 +15,6 @@ _SENTENCE_BREAK = re.compile(r"(?<=[^\W\dA-Z]{3})[.!?]\s+(?=[A-Z])|\n\s*\n")
 _PLACE_MODIFIERS = frozenset(
     """north south east west northern southern eastern western central new upper lower""".split()
 )
-_MIN_TYPO_LENGTH = 7
 
 
 @lru_cache(maxsize=1 << 16)
@@ -44,7 +41,8 @@ def rewording_of(seed: str, lexicon: Lexicon) -> Callable[[str], bool]:
     """A test for the seed's variants, abbreviations, heads, narrower phrases, hypernyms and right spelling."""
     key, words = term_key(seed), _word_keys(seed)
     excluded = {key, *map(term_key, lexicon.hypernyms_of(seed))}
-    may_be_typo = len(key) >= _MIN_TYPO_LENGTH and lexicon.find(seed) == NO_TERM
+    if (correction := lexicon.find_correction(seed)) != NO_TERM:
+        excluded.add(term_key(lexicon.terms[correction]))
 
     def is_rewording(term: str) -> bool:
         other = _word_keys(term)
@@ -54,7 +52,6 @@ def rewording_of(seed: str, lexicon: Lexicon) -> Callable[[str], bool]:
             or _is_kind_of(other, words)
             or _abbreviates(term, seed)
             or _abbreviates(seed, term)
-            or (may_be_typo and OSA.distance(key, term_key(term), score_cutoff=1) <= 1)
         )
 
     return is_rewording

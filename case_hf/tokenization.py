@@ -116,6 +116,6 @@ class CaseTokenizer(PrivatePush, TokenizersBackend):
             seed_mask[i, len(left) : len(left) + len(seed)] = 1
         arrays = {"input_ids": input_ids, "attention_mask": attention_mask, "seed_mask": seed_mask}
         if self.mask_token is not None:  # the tokenizer of a transformer
-            arrays["seed_term_ids"] = np.array([self.lexicon.seed_terms(query.seed) for query in queries])
+            arrays["seed_term_ids"] = np.array([self.lexicon.terms_meant_by(query) for query in queries])
             arrays["seed_is_capitalized"] = np.array([is_capitalized(query.seed) for query in queries])
         return BatchEncoding({name: torch.from_numpy(array) for name, array in arrays.items()})

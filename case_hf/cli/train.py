@@ -31,6 +31,9 @@ def train(
     learning_rate: Annotated[float, typer.Option(help="Adam's first rate.")] = _DEFAULT.learning_rate,
     decay: Annotated[float, typer.Option(help="The share of the rate that is left after each epoch.")] = _DEFAULT.decay,
     negatives: Annotated[int, typer.Option(help="Terms sampled in each step.")] = _DEFAULT.negatives,
+    links_per_term: Annotated[
+        int, typer.Option(help="With a transformer: listed pairs to remember, for each term on average.")
+    ] = _DEFAULT.links_per_term,
     gradients: Annotated[Gradients, typer.Option(help="Of the tables. Auto is sparse on a CPU, else dense.")] = "auto",
     checkpoint_steps: Annotated[
         int, typer.Option(help="Steps between checkpoints, besides one after each epoch.")
@@ -57,6 +60,7 @@ def train(
         learning_rate=learning_rate,
         decay=decay,
         negatives=negatives,
+        links_per_term=links_per_term,
         gradients=gradients,
         checkpoint_steps=checkpoint_steps,
         quantize=quantize,

@@ -72,6 +72,8 @@ class Reader(nn.Module):
     @torch.no_grad()
     def contexts(self, input_ids: Tensor, is_token: Tensor, gaps: Tensor) -> Tensor:
         """`(rows, context_size)`: the sentence, the mask token at position `gaps[row]`, and that token's neighbours."""
+        if len(input_ids) > 1 and (input_ids == input_ids[0]).all():  # bare seeds, or one sentence with many
+            return self.contexts(input_ids[:1], is_token[:1], gaps[:1]).expand(len(input_ids), -1)
         readings = torch.empty(len(input_ids), self.context_size, device=input_ids.device)
         for rows, width in self._groups(is_token):
             mask = is_token[rows, :width]

@@ -76,14 +76,16 @@ class SpelledTerms(TermTable):
     A saved table holds the sums. To train, `split` turns it into the corrections.
     """
 
+    mean_reading: Tensor  # taken off, since a direction that all inputs share slows learning
+
     def __init__(self, num_terms: int, size: int, spelling_size: int) -> None:
         super().__init__(num_terms, size)
         self.speller = nn.Linear(spelling_size + 1, size)
+        self.register_buffer("mean_reading", torch.zeros(spelling_size))
         self._features: Tensor | None = None
 
-    @staticmethod
-    def features(readings: Tensor, is_capitalized: Tensor) -> Tensor:
-        readings = functional.layer_norm(readings.float(), readings.shape[1:])
+    def features(self, readings: Tensor, is_capitalized: Tensor) -> Tensor:
+        readings = functional.layer_norm(readings.float(), readings.shape[1:]) - self.mean_reading
         return torch.cat([readings, _CAPITAL_WEIGHT * is_capitalized[:, None].to(readings)], dim=1)
 
     def spell(self, readings: Tensor, is_capitalized: Tensor) -> Tensor:

@@ -23,6 +23,8 @@ class TransformerEncoder(QueryEncoder):
     So one reading serves every seed of a list. A seed that is no term gets its vector from its spelling.
     """
 
+    mean_context: Tensor
+
     def __init__(self, config: CaseConfig) -> None:
         super().__init__(config)
         if config.backbone is None or config.mask_token_id is None:
@@ -30,6 +32,7 @@ class TransformerEncoder(QueryEncoder):
         self.output_size, self.mask_token_id = config.hidden_size, config.mask_token_id
         backbone = AutoModel.from_config(AutoConfig.for_model(**config.backbone), dtype=torch.float32)
         self.reader = Reader(backbone, config.low_precision)
+        self.register_buffer("mean_context", torch.zeros(self.reader.context_size))
         self.from_seed = nn.Linear(2 * config.hidden_size + 2, config.fusion_size)
         self.from_context = nn.Linear(self.reader.context_size, config.fusion_size)
         self.from_both = nn.Linear(config.fusion_size, config.hidden_size)
@@ -38,6 +41,10 @@ class TransformerEncoder(QueryEncoder):
 
     def term_vectors(self, num_terms: int) -> SpelledTerms:
         return SpelledTerms(num_terms, self.output_size, self.reader.spelling_size)
+
+    def context_features(self, contexts: Tensor) -> Tensor:
+        parts = contexts.float().unflatten(1, (-1, self.reader.spelling_size))
+        return functional.layer_norm(parts, parts.shape[-1:]).flatten(1) - self.mean_context
 
     def read_seeds(self, tokens: Tokens) -> Tensor:
         """The reading of each seed alone, between its row's opening and closing tokens."""
@@ -73,8 +80,7 @@ class TransformerEncoder(QueryEncoder):
         seeds = (own + _OTHER_CASE_SHARE * is_term[:, 1:2] * (other_case - own)).index_add(0, unknown, spelled.to(own))
 
         flags = torch.stack([facts.is_capitalized.to(seeds), is_known.to(seeds)], dim=1)
-        parts = readings.contexts.to(seeds).unflatten(1, (-1, self.reader.spelling_size))
-        contexts = self.from_context(functional.layer_norm(parts, parts.shape[-1:]).flatten(1))
+        contexts = self.from_context(self.context_features(readings.contexts).to(seeds))
         both = self.from_seed(2 * torch.cat([seeds, head, flags], dim=1)) + contexts.index_select(
             0, readings.sentence_of
         )

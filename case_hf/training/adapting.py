@@ -84,12 +84,20 @@ def merge_lexicons(old: Lexicon, new: Lexicon) -> Lexicon:
 
 @torch.no_grad()
 def grow_model(
-    old: CaseModel, old_tokenizer: CaseTokenizer, lexicon: Lexicon, rows: Sequence[ListRow], labels: Labels
+    old: CaseModel,
+    old_tokenizer: CaseTokenizer,
+    lexicon: Lexicon,
+    rows: Sequence[ListRow],
+    labels: Labels,
+    links_per_term: int,
 ) -> tuple[CaseModel, CaseTokenizer]:
     config = copy.deepcopy(old.config)
     config.num_terms = len(lexicon.terms)
     backend, word_rows = copy.deepcopy(old_tokenizer.backend_tokenizer), None
-    if not old.has_open_vocabulary:
+    if old.has_open_vocabulary:
+        inherited = 0 if old.links is None else int(old.links.starts[-1])
+        config.num_links = inherited + links_per_term * len(set(labels.id_of.values()))
+    else:
         old_words = sorted(vocabulary := old_tokenizer.get_vocab(), key=vocabulary.__getitem__)
         context_words, term_words = word_vocabulary(rows, labels, config.context_window)
         # Only the first words have context vectors, so new context words go in before the words of terms.
@@ -104,6 +112,8 @@ def grow_model(
     for name, weight in old.state_dict().items():
         if name == "encoder.seed_words.weight":
             weights[name][word_rows] = weight
-        else:
+        elif not name.startswith("links."):
             weights[name][: len(weight)] = weight
+    if old.links is not None and model.links is not None:
+        model.links.fill(*old.links.all())
     return model, CaseTokenizer(lexicon, tokenizer_object=backend, **old_tokenizer.special_tokens_map)

@@ -34,6 +34,7 @@ class TrainingOptions:
     # By epoch and not by the share of the run, so that a finished run can be extended.
     decay: float = 0.7
     negatives: int = 1000
+    links_per_term: int = 14  # with a transformer
     gradients: Gradients = "auto"
     random_seed: int = 0
     checkpoint_steps: int = 2000
@@ -46,8 +47,9 @@ class TrainingOptions:
                 raise InputError(f"{flag(name)} must be above 0, not {value}.")
         if not 0 < self.decay <= 1:
             raise InputError(f"--decay must be above 0 and at most 1, not {self.decay}.")
-        if self.random_seed < 0:
-            raise InputError(f"--random-seed must be 0 or more, not {self.random_seed}.")
+        for name in ("random_seed", "links_per_term"):
+            if (value := getattr(self, name)) < 0:
+                raise InputError(f"{flag(name)} must be 0 or more, not {value}.")
         if self.start_from is None:
             self.model_config()
             if self.backbone and self.encoder != "transformer":

@@ -13,10 +13,11 @@ from case_hf.modeling import CaseModel
 from case_hf.terms import is_capitalized
 from case_hf.tokenization import CaseTokenizer
 from case_hf.training.arguments import DEFAULT_BACKBONE, TrainingOptions
-from case_hf.training.readings import Vectors
+from case_hf.training.read_batches import ReadBatches
 
 _NEEDED_TOKENS = ("cls_token", "sep_token", "mask_token", "pad_token", "unk_token")
-_SPELLING_SCALE = 0.1
+_SPELLING_SCALE, _SEED_SCALE = 0.15, 2
+_SAMPLED_CONTEXTS = 10_000
 _COMMON_TERMS = 30_000
 
 
@@ -45,6 +46,7 @@ def new_transformer_model(lexicon: Lexicon, options: TrainingOptions) -> tuple[C
         backbone_name=public_name(name),
         vocab_size=len(tokenizer),
         num_terms=len(lexicon.terms),
+        num_links=options.links_per_term * len(lexicon.terms),
         **{token: getattr(tokenizer, token) for token in ("mask_token_id", "pad_token_id", "unk_token_id")},
     )
     model = CaseModel(config)
@@ -54,22 +56,25 @@ def new_transformer_model(lexicon: Lexicon, options: TrainingOptions) -> tuple[C
 
 
 @torch.no_grad()
-def _start_as_similarity(model: CaseModel, features: Tensor) -> None:
+def _start_as_similarity(model: CaseModel, features: Tensor, contexts: Tensor) -> None:
     """Before any training, a term then scores by how like the seed the transformer finds it."""
-    speller, common = model.terms.speller, features[:_COMMON_TERMS, :-1]
-    directions = torch.linalg.eigh(common.T.cov()).eigenvectors.T.flip(0)[: speller.out_features]
+    encoder, speller = model.encoder, model.terms.speller
+    model.terms.mean_reading += features[:, :-1].mean(0)
+    encoder.mean_context += encoder.context_features(contexts).mean(0)
+    directions = torch.linalg.eigh(features[:_COMMON_TERMS, :-1].T.cov()).eigenvectors.T.flip(0)[: speller.out_features]
     speller.weight[: len(directions), :-1] = _SPELLING_SCALE * directions
     speller.weight[:, -1] = 0
-    speller.bias.copy_(-speller.weight[:, :-1] @ common.mean(0))
-    torch.nn.init.eye_(model.encoder.seed_shortcut.weight)
-    for layer in (model.encoder.from_both, model.encoder.context_shortcut):
+    torch.nn.init.eye_(encoder.seed_shortcut.weight).mul_(_SEED_SCALE)
+    for layer in (encoder.from_both, encoder.context_shortcut):
         layer.weight *= 0.1
 
 
-def tie_terms_to_spellings(model: CaseModel, terms: list[str], readings: Vectors, inherited_terms: int) -> None:
+def tie_terms_to_spellings(model: CaseModel, terms: list[str], batches: ReadBatches, inherited_terms: int) -> None:
     """The first `inherited_terms` terms keep the vectors that they have. The others start from their spelling."""
-    capitals = torch.tensor(list(map(is_capitalized, terms)))
-    features = model.terms.features(torch.from_numpy(readings), capitals).to(model.device)
+    readings = torch.from_numpy(batches.term_readings).to(model.device)
+    capitals = torch.tensor(list(map(is_capitalized, terms)), device=model.device)
     if not inherited_terms:
-        _start_as_similarity(model, features)
-    model.terms.split(features, torch.arange(len(terms), device=model.device) >= inherited_terms)
+        contexts = torch.from_numpy(batches.contexts[:: 1 + len(batches.contexts) // _SAMPLED_CONTEXTS])
+        _start_as_similarity(model, model.terms.features(readings, capitals), contexts.to(model.device))
+    is_new = torch.arange(len(terms), device=model.device) >= inherited_terms
+    model.terms.split(model.terms.features(readings, capitals), is_new)

@@ -12,7 +12,8 @@ from case_hf.training.checkpoints import Progress
 
 
 def model_card(config: CaseConfig, data: Summary, options: TrainingOptions, progress: Progress) -> str:
-    recall = round(progress.epochs[progress.best_epoch - 1]["recall@10"], 2)
+    recall = round(progress.linked_recall or progress.epochs[progress.best_epoch - 1]["recall@10"], 2)
+    linked = f" With its links, validation Recall@10 is {recall:.2f}." if progress.linked_recall else ""
     result = EvalResult(
         "context-expansion", "case-hf-lists", "derived lists", "recall_at_10", recall, dataset_split="validation"
     )
@@ -55,7 +56,7 @@ more of them. The sources' licences apply:
 
 ## Training
 
-These are the weights of epoch {progress.best_epoch}.
+These are the weights of epoch {progress.best_epoch}.{linked}
 
 {table(["epoch", "loss", "validation Recall@10"], epochs)}
 

@@ -25,6 +25,7 @@ class Progress:
     step: int = 0
     loss_sum: float = 0.0  # over the current epoch
     epochs: list[dict[str, float]] = field(default_factory=list)  # "loss" and validation "recall@10"
+    linked_recall: float | None = None  # of the best epoch, once it has its links
 
     @property
     def best_epoch(self) -> int:

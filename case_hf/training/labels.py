@@ -12,6 +12,8 @@ from case_hf.terms import is_plural, term_key, tidy
 _SAME_COMPANY = 0.25
 _MIN_COUNT_TO_STAND_APART = 3
 _MIN_SINGULAR_SHARE = 0.02
+# Plurals that English treats as words of their own.
+_OWN_SINGULARS = frozenset({"data", "media", "people"})
 
 
 class Labels(NamedTuple):
@@ -41,7 +43,7 @@ def _cosine(a: Counter[str], b: Counter[str]) -> float:
 def _display(spellings: Counter[str]) -> str:
     """The usual spelling. A common noun is shown in the singular, if people list it that way too."""
     (usual, usual_count), *_ = ranked = spellings.most_common()
-    if usual[0].islower() and is_plural(usual):
+    if usual[0].islower() and is_plural(usual) and usual not in _OWN_SINGULARS:
         for spelling, count in ranked:
             if spelling[0].islower() and not is_plural(spelling) and count >= _MIN_SINGULAR_SHARE * usual_count:
                 return tidy(spelling)

@@ -12,7 +12,7 @@ from typing import Any
 import numpy as np
 import torch
 from accelerate import Accelerator
-from accelerate.utils import broadcast_object_list, set_seed
+from accelerate.utils import DistributedDataParallelKwargs, broadcast_object_list, set_seed
 from torch.optim import Optimizer
 from tqdm.auto import tqdm
 
@@ -20,6 +20,7 @@ from case_hf.data.folder import Summary, read_split
 from case_hf.errors import InputError
 from case_hf.evaluation.evaluator import Example, evaluate_ranker, examples_from
 from case_hf.evaluation.rankers import ModelRanker
+from case_hf.loading import load_pipeline
 from case_hf.pipeline import ContextExpansionPipeline
 from case_hf.training.arguments import TrainingOptions
 from case_hf.training.backbone import public_name
@@ -27,6 +28,7 @@ from case_hf.training.batches import Batches
 from case_hf.training.card import model_card
 from case_hf.training.checkpoints import Progress, RunFolder
 from case_hf.training.corpus import TrainingLists
+from case_hf.training.linking import link_terms
 from case_hf.training.optimizers import build_optimizers, set_learning_rate
 from case_hf.training.start import Start, prepare_batches, start_run
 
@@ -90,7 +92,7 @@ def train(
     """
     data, options = Path(data), options or TrainingOptions()
     summary, folder = Summary.load(data), RunFolder(Path(output), resume)
-    accelerator = Accelerator()
+    accelerator = Accelerator(kwargs_handlers=[DistributedDataParallelKwargs(broadcast_buffers=False)])
     say = logger.info if accelerator.is_main_process else logger.debug
     set_seed(options.random_seed)
 
@@ -137,6 +139,12 @@ def train(
                     folder.publish(network, tokenizer, card, options.quantize)
             if ends_epoch or progress.step % options.checkpoint_steps == 0:
                 folder.save_checkpoint(accelerator, progress)
+    if network.links is not None and accelerator.is_main_process:
+        best = load_pipeline(str(folder.output.absolute()), str(accelerator.device))
+        link_terms(best.model, tokenizer, start.lists, network.links.all())
+        progress.linked_recall = evaluate_ranker(ModelRanker(best), validation, "Validating")["recall@10"]
+        folder.publish(best.model, tokenizer, model_card(network.config, summary, options, progress), options.quantize)
+        say("With links between terms: validation Recall@10 %.2f", progress.linked_recall)
     say("The best model, of epoch %d, is in %s.", progress.best_epoch, output)
     accelerator.end_training()
     return progress

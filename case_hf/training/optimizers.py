@@ -8,8 +8,9 @@ from case_hf.layers.term_vectors import WordTable
 from case_hf.modeling import CaseModel
 from case_hf.training.arguments import TrainingOptions
 
-# The layers over a transformer are wide, and every sample moves them.
-_WIDE_LAYER_PACE = 0.2
+# The layers over a transformer are wide, and every sample moves them. At the tables' pace, the speller would
+# soon lose what it starts with.
+_WIDE_LAYER_PACE, _SPELLER_PACE = 0.15, 0.03
 _WARM_UP_STEPS = 30
 
 
@@ -20,11 +21,14 @@ def build_optimizers(model: CaseModel, sparse: bool) -> list[Optimizer]:
         table.sparse = sparse
     table_weights = [table.weight for table in tables]
     others = [w for w in model.parameters() if w.requires_grad and all(w is not table for table in table_weights)]
+    paces = {1.0: others} if others else {}
+    if model.has_open_vocabulary:
+        speller = model.terms.speller.weight
+        paces = {_SPELLER_PACE: [speller], _WIDE_LAYER_PACE: [weight for weight in others if weight is not speller]}
     table_group = [{"params": table_weights, "pace": 1.0}]
     optimizers: list[Optimizer] = [SparseAdam(table_group) if sparse else Adam(table_group, fused=True)]
-    if others:
-        pace = _WIDE_LAYER_PACE if model.has_open_vocabulary else 1.0
-        optimizers.append(Adam([{"params": others, "pace": pace}], fused=True))
+    if paces:
+        optimizers.append(Adam([{"params": weights, "pace": pace} for pace, weights in paces.items()], fused=True))
     return optimizers
 
 

@@ -38,7 +38,7 @@ class ReadBatches(Batches):
         self._reading_of[rare] = len(terms) + np.arange(len(rare))
         self.can_be_seed = self._reading_of != NO_LABEL
 
-        self._contexts = store.contexts(lists.left, lists.right)
+        self.contexts = store.contexts(lists.left, lists.right)
 
         # By spelling: as written, and in lower case.
         self._term_ids = np.full((len(lists.label), 2, 3), NO_TERM, dtype=np.int32)
@@ -57,7 +57,7 @@ class ReadBatches(Batches):
         term_ids = self._term_ids[spellings, forms]
         rarity = np.minimum(1, _RARE_COUNT / self.lists.term_counts[term_ids[:, 0]]) ** 0.5
         term_ids[luck[mine][rows, places] < _HIDDEN_SEED * rarity, :2] = NO_TERM
-        parts = self._contexts[draw.lists[mine]], rows, self._spellings[self._reading_of[spellings]]
+        parts = self.contexts[draw.lists[mine]], rows, self._spellings[self._reading_of[spellings]]
         return {
             "readings": Readings(*map(torch.from_numpy, parts)),
             "seed_term_ids": torch.from_numpy(term_ids).long(),

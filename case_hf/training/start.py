@@ -79,7 +79,7 @@ def start_run(data: Path, summary: Summary, options: TrainingOptions) -> Start:
         rows += rehearsal(old, len(rows), options.random_seed)
         labels = merge_labels(old.tokenizer.lexicon, labels, rows)
         lexicon = merge_lexicons(old.tokenizer.lexicon, _lexicon(rows, labels))
-        model, tokenizer = grow_model(old.model, old.tokenizer, lexicon, rows, labels)
+        model, tokenizer = grow_model(old.model, old.tokenizer, lexicon, rows, labels, options.links_per_term)
     if model.has_open_vocabulary:
         rows = list(like_queries(rows, options.random_seed))
     lists = encode_lists(rows, labels, tokenizer, model.config.context_window)
@@ -92,5 +92,5 @@ def prepare_batches(start: Start, options: TrainingOptions, readings: Path) -> B
     if not model.has_open_vocabulary:
         return TokenBatches(lists, tokenizer, options)
     batches = ReadBatches(lists, tokenizer, options, ReadingStore(model.encoder.reader, tokenizer, readings))
-    tie_terms_to_spellings(model, tokenizer.terms, batches.term_readings, inherited_terms)
+    tie_terms_to_spellings(model, tokenizer.terms, batches, inherited_terms)
     return batches

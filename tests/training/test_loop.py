@@ -106,3 +106,14 @@ def test_fine_tuning_adds_terms_and_keeps_the_old_ones(data, encoder, options_fo
     assert str(tmp_path) not in (tmp_path / "new" / "README.md").read_text()
     with pytest.raises(InputError, match="--hidden-size 16, which cannot change"):
         train(data, tmp_path / "other", TrainingOptions(start_from=str(tmp_path / "old"), hidden_size=8))
+
+
+def test_links_join_terms_that_were_listed_together(trained):
+    expand = load_pipeline(str(trained("transformer")))
+    seeds, terms, bonuses = expand.model.links.all()
+    spellings = expand.tokenizer.terms
+    assert {spellings[term] for term in terms[seeds == spellings.index("zinc")]} == set(METALS) - {"zinc"}
+    linked = expand("[zinc]", candidates=["plum"])[0]["score"]
+    expand.model.links.starts.zero_()
+    assert bonuses.min() > 0
+    assert linked < expand("[zinc]", candidates=["plum"])[0]["score"]
