@@ -8,7 +8,7 @@ from typing import Protocol
 
 from case_hf.pipeline import ContextExpansionPipeline
 from case_hf.queries import Query
-from case_hf.ranking import distinct_terms, variant_of
+from case_hf.ranking import distinct_terms
 from case_hf.scoring import UnknownSeedWarning
 from case_hf.terms import term_key
 
@@ -49,15 +49,16 @@ class CountRanker:
         self._by_frequency = sorted(self._frequency, key=self._frequency.__getitem__, reverse=True)
         self._answers: dict[tuple[str, int], list[str]] = {}
 
-    def _answer(self, seed: str, top_k: int) -> list[str]:
-        together = Counter(chain.from_iterable(self._lists_with.get(term_key(seed), ())))
+    def listed_with(self, seeds: Sequence[str], top_k: int) -> list[str]:
+        keys = list(map(term_key, seeds))
+        together = Counter(chain.from_iterable(held for key in keys for held in self._lists_with.get(key, ())))
         known = filter(self._frequency.__contains__, together)
         ordered = sorted(known, key=lambda key: (together[key], self._frequency[key]), reverse=True)
         ranked = ((self._spelling[key], together[key]) for key in chain(ordered, self._by_frequency))
-        return [term for term, _ in distinct_terms(ranked, variant_of(seed), top_k)]
+        return [term for term, _ in distinct_terms(ranked, lambda term: term_key(term) in keys, top_k)]
 
     def rank(self, queries: Sequence[Query], top_k: int) -> list[list[str]]:
         for query in queries:
             if (query.seed, top_k) not in self._answers:
-                self._answers[query.seed, top_k] = self._answer(query.seed, top_k)
+                self._answers[query.seed, top_k] = self.listed_with([query.seed], top_k)
         return [self._answers[query.seed, top_k] for query in queries]
