@@ -19,7 +19,7 @@ _TAKEN_EACH_ROUND = 5
 # The first few finds help to show the class. Later ones are never examples, so a stray one leads nowhere.
 _FINDS_AS_EXAMPLES = 5
 # A term belongs if it suggests the list at least this strongly, relative to how strongly the seeds do.
-_MIN_LOYALTY = 0.4
+_MIN_LOYALTY = 0.25
 
 
 def _distinct(terms: Iterable[str], is_unwanted: Callable[[str], bool], count: int) -> list[str]:
@@ -71,14 +71,22 @@ class TermList:
             if not proposals:
                 break
             for term in proposals:
+                if self._is_unwanted(term):  # a rewording of one that has just joined
+                    continue
                 verdict = ask(term) if ask else True
                 if verdict is None:
                     return self.terms
                 self._seen.add(term_key(term))
                 (self.terms if verdict else self._rejected).append(term)
+                if verdict:
+                    self._rewordings.append(rewording_of(term, self._expand.tokenizer.lexicon))
                 if ask and verdict:
                     self._confirmed.append(term)
         return self.terms
+
+    def _is_unwanted(self, term: str) -> bool:
+        rewordings = self._rewordings if self._candidates is None else []
+        return term_key(term) in self._seen or any(is_rewording(term) for is_rewording in rewordings)
 
     def _scorable(self, terms: Sequence[str]) -> list[str]:
         lexicon, is_open = self._expand.tokenizer.lexicon, self._expand.model.has_open_vocabulary
@@ -89,14 +97,9 @@ class TermList:
         first, *others = [*self._confirmed, *finds][:MAX_EXAMPLES]
         # While most answers are "no", the class itself is wrong, and not just its edge.
         unlike = self._rejected[-MAX_EXAMPLES:] if len(self._rejected) >= len(self._confirmed) else []
-        options: dict[str, Any] = {"like": others, "unlike": unlike, "top_k": len(self._seen) + 2 * _TRIED_EACH_ROUND}
+        options: dict[str, Any] = {"like": others, "unlike": unlike, "top_k": 2 * len(self._seen) + 2 * _TRIED_EACH_ROUND}
         ranked = self._expand(replace(self._slot, seed=first), candidates=self._candidates, **options)
-        rewordings = self._rewordings if self._candidates is None else []
-
-        def is_unwanted(term: str) -> bool:
-            return term_key(term) in self._seen or any(is_rewording(term) for is_rewording in rewordings)
-
-        return _distinct((result["term"] for result in ranked), is_unwanted, _TRIED_EACH_ROUND)
+        return _distinct((result["term"] for result in ranked), self._is_unwanted, _TRIED_EACH_ROUND)
 
     def _proposals(self, is_strict: bool) -> Iterator[str]:
         """The likeliest terms that point back at the list. A person is also shown the doubtful ones, last."""

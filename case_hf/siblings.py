@@ -6,7 +6,7 @@ from functools import lru_cache
 
 from case_hf.lexicon import NO_TERM, Lexicon
 from case_hf.queries import Query
-from case_hf.terms import head_position, term_key
+from case_hf.terms import dictionary_entry, head_position, term_key
 
 _REACH = 300
 _WORD = re.compile(r"[\w\u0300-\u036f]+(?:\+\+|#)?")
@@ -15,6 +15,17 @@ _SENTENCE_BREAK = re.compile(r"(?<=[^\W\dA-Z]{3})[.!?]\s+(?=[A-Z])|\n\s*\n")
 _PLACE_MODIFIERS = frozenset(
     """north south east west northern southern eastern western central new upper lower""".split()
 )
+_FRAGMENTS = frozenset(
+    """small large big little high low long short new old young good bad great first second third last next common main
+    general special certain similar related different early late""".split()
+)
+
+
+@lru_cache(maxsize=1 << 16)
+def _is_fragment(term: str) -> bool:
+    """A modifier that a list has parted from its noun, as in "small, medium and large firms"."""
+    entry = dictionary_entry(term) if term.islower() else {}
+    return term in _FRAGMENTS or (bool(entry) and entry.keys() <= {"ADJ", "ADV"})
 
 
 @lru_cache(maxsize=1 << 16)
@@ -85,4 +96,7 @@ def unwanted_for(query: Query, examples: Sequence[str], lexicon: Lexicon) -> Cal
     """What to leave out of an answer. `examples` are the terms that the user gave besides the seed."""
     is_rewording, is_in_sentence = rewording_of(query.seed, lexicon), stands_beside(query)
     given = set(map(term_key, examples))
-    return lambda term: term_key(term) in given or is_in_sentence(term) or is_rewording(term)
+    wants_nouns = not _is_fragment(query.seed.lower())
+    return lambda term: (
+        term_key(term) in given or is_in_sentence(term) or is_rewording(term) or (wants_nouns and _is_fragment(term))
+    )

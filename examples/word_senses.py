@@ -16,7 +16,7 @@ senses: list[tuple[list[str], list[str]]] = []
 for sentence, results in zip(SENTENCES, expand(SENTENCES, seed="bass"), strict=True):
     siblings = [result["term"] for result in results]
     for known, uses in senses:
-        if len(set(known) & set(siblings)) >= 3:
+        if len(set(known) & set(siblings)) >= len(siblings) / 2:
             uses.append(sentence)
             break
     else:

@@ -8,5 +8,5 @@ expand = pipeline("context-expansion")
 for result in expand("An [owl] was circling above the field.", top_k=4):
     print(result["sequence"])
 
-for result in expand("She planted [tulips] along the path.", candidates=["lawnmower", "grape hyacinth", "daffodil"]):
-    print(f"{result['score']:.4f}  {result['sequence']}")
+for result in expand("She planted [tulips] along the path.", candidates=["brake hose", "grape hyacinth", "daffodil"]):
+    print(f"{result['score']:.1e}  {result['sequence']}")

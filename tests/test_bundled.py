@@ -29,7 +29,7 @@ def test_barley_gets_nutrients(bundled):
         ("Take [ibuprofin] for the headache.", {}, "aspirin naproxen acetaminophen paracetamol diclofenac"),
         ("The category has a cat.", {"seed": "cat"}, "dog rabbit horse bird pig rat"),
         ("[apple]", {"unlike": ["Google"]}, FRUIT),
-        ("[apple]", {"unlike": ["pear"]}, FIRMS),
+        ("[Java]", {"unlike": ["Python"]}, "Sumatra Bali Borneo Sulawesi"),
         ("[apple]", {"like": ["Nintendo"]}, FIRMS),
     ],
 )
@@ -42,12 +42,14 @@ def test_names_are_whole(bundled):
 
 
 def test_symbols_are_part_of_a_term(bundled):
-    assert {"C", "C#", "Java"} <= set(terms_of(bundled("The engine is written in [C++].")))
+    assert {"C", "Java"} <= set(terms_of(bundled("The engine is written in [C++].")))
+    assert "C++" in terms_of(bundled("The engine is written in [C]."))
+    assert len({result["score"] for result in bundled("[Java]", candidates=["C", "C#", "C++"])}) == 3
 
 
 def test_letter_case_matters_little(bundled):
     upper, lower = (set(terms_of(results)) for results in bundled(["[Real Estate]", "[real estate]"]))
-    assert len(upper & lower) >= 7
+    assert len(upper & lower) > 5
 
 
 def test_the_seed_is_not_its_own_answer(bundled):

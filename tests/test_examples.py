@@ -26,7 +26,7 @@ def test_query_suggestion(output_of):
 def test_writing_help(output_of):
     lines = output_of("writing_help.py")
     assert "A hawk was circling above the field." in lines
-    assert lines[-1].endswith("She planted lawnmowers along the path.")
+    assert lines[-1].endswith("She planted brake hoses along the path.")
 
 
 def test_word_senses(output_of):

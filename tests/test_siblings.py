@@ -16,6 +16,8 @@ LEXICON = Lexicon(["saxophone", "instrument", "ibuprofen", "Austria"], hypernyms
         ("[olive oil]", ["oil", "virgin olive oil"], ["olive", "coconut oil"]),
         ("[loss of smell]", ["loss"], ["loss of taste", "smell"]),
         ("[United States]", ["US", "U.S."], ["UK"]),
+        ("[protein]", ["small", "various"], ["fat", "swimming"]),
+        ("[large]", [], ["small"]),
         ("[Virginia]", [], ["West Virginia"]),
         ("[ibuprofin]", ["ibuprofen"], ["aspirin"]),
         ("We go with C++ or [Java].", ["C++"], ["Go", "C"]),

@@ -1,5 +1,6 @@
 """The `case-hf` command. Each command imports its machinery only when it runs."""
 
+import io
 import logging
 import os
 import sys
@@ -33,6 +34,8 @@ def main(arguments: list[str] | None = None) -> None:
     logger = logging.getLogger("case_hf")
     logger.setLevel(logging.INFO)
     logger.addHandler(handler := logging.StreamHandler())
+    if isinstance(sys.stdout, io.TextIOWrapper):
+        sys.stdout.reconfigure(encoding="utf-8")  # like the input, whatever the locale
     transformers_logging.disable_progress_bar()
     try:
         with logging_redirect_tqdm([logger]):

@@ -38,6 +38,7 @@ class RunFolder:
 
     def __init__(self, output: Path, resume: bool) -> None:
         self.output, self._checkpoints = output, output / CHECKPOINTS
+        self.unlinked = self._checkpoints / "unlinked"  # the best epoch, so that linking can be done again
         self.readings = self._checkpoints / "readings"
         self._run_file = self._checkpoints / _RUN_FILE
         if not resume:
@@ -87,11 +88,16 @@ class RunFolder:
                 shutil.rmtree(checkpoint)
         accelerator.wait_for_everyone()
 
-    def publish(self, model: CaseModel, tokenizer: CaseTokenizer, card: str, quantize: bool) -> None:
-        with TemporaryDirectory(dir=self._checkpoints) as scratch:
-            model.save_pretrained(scratch, quantize=quantize)
-            tokenizer.save_pretrained(scratch)
-            (Path(scratch) / "README.md").write_text(card, encoding="utf-8")
-            # Only the weights and the card differ between epochs, and the folder is no model until it has a config.
-            for file in sorted(Path(scratch).iterdir(), key=lambda file: file.name == "config.json"):
-                file.replace(self.output / file.name)
+    def publish(self, model: CaseModel, tokenizer: CaseTokenizer, card: str, quantize: bool, *folders: Path) -> None:
+        """Write the model to the output folder, and to any others."""
+        for folder in (*folders, self.output):
+            folder.mkdir(exist_ok=True)
+            with TemporaryDirectory(dir=self._checkpoints) as scratch:
+                model.save_pretrained(scratch, quantize=quantize)
+                tokenizer.save_pretrained(scratch)
+                (card_file := Path(scratch) / "README.md").write_text(card, encoding="utf-8")
+                # Only the weights and the card differ between epochs, and a folder is no model until it has a config.
+                files, mode = list(Path(scratch).iterdir()), card_file.stat().st_mode
+                for file in sorted(files, key=lambda file: file.name == "config.json"):
+                    file.chmod(mode)  # safetensors makes files that only their owner can read
+                    file.replace(folder / file.name)

@@ -20,6 +20,10 @@ from case_hf.training.corpus import ABSENT, TrainingLists
 
 # The prior's strength, in lists. It grows with the seed's lists, since the network knows a common seed better.
 _STRENGTH, _STRENGTH_PER_LIST = 4.0, 0.4
+# The network has learned from the same lists, so the full bonus would count them twice.
+_BONUS_WEIGHT = 0.6
+# It is also too sure of rare terms, and links add to that. Both weights were chosen on validation lists.
+_FREQUENCY_WEIGHT = 0.2
 _SEEDS_AT_ONCE = 256
 
 
@@ -59,7 +63,9 @@ def link_terms(model: CaseModel, tokenizer: CaseTokenizer, lists: TrainingLists,
     gains = counts / (_STRENGTH + _STRENGTH_PER_LIST * totals)
     # A common seed is asked about more often, but its many weak links change no answer.
     kept = (gains * totals**0.25).argsort(descending=True, stable=True)[: model.config.num_links - len(inherited[0])]
-    links = [part[kept] for part in (seeds, terms, torch.log1p(gains / expected))]
+    links = [part[kept] for part in (seeds, terms, _BONUS_WEIGHT * torch.log1p(gains / expected))]
     inherited = [part.cpu() for part in inherited]
     stays = ~torch.isin(inherited[0] * num_terms + inherited[1], links[0] * num_terms + links[1])
     model.links.fill(*(torch.cat([new, old[stays]]) for new, old in zip(links, inherited, strict=True)))
+    log_counts = torch.from_numpy(lists.term_counts).clamp(min=1).log()
+    model.terms.biases.weight += _FREQUENCY_WEIGHT * log_counts[:, None].to(model.terms.biases.weight)

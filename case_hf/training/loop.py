@@ -136,11 +136,12 @@ def train(
                 say("Epoch %d: loss %.3f, validation Recall@10 %.2f", len(progress.epochs), loss, recall)
                 if accelerator.is_main_process and progress.best_epoch == len(progress.epochs):
                     card = model_card(network.config, summary, options, progress)
-                    folder.publish(network, tokenizer, card, options.quantize)
+                    copies = [] if network.links is None else [folder.unlinked]
+                    folder.publish(network, tokenizer, card, options.quantize, *copies)
             if ends_epoch or progress.step % options.checkpoint_steps == 0:
                 folder.save_checkpoint(accelerator, progress)
     if network.links is not None and accelerator.is_main_process:
-        best = load_pipeline(str(folder.output.absolute()), str(accelerator.device))
+        best = load_pipeline(str(folder.unlinked.absolute()), str(accelerator.device))
         link_terms(best.model, tokenizer, start.lists, network.links.all())
         progress.linked_recall = evaluate_ranker(ModelRanker(best), validation, "Validating")["recall@10"]
         folder.publish(best.model, tokenizer, model_card(network.config, summary, options, progress), options.quantize)

@@ -37,6 +37,7 @@ def test_an_interrupted_run_resumes_to_the_same_weights(data, trained, encoder, 
         break_at(patch, 90, interrupt)
         train(data, tmp_path, options)
     train(data, tmp_path, options, resume=True)
+    train(data, tmp_path, options, resume=True)  # a finished run stays as it is
     torch.testing.assert_close(last_weights(tmp_path), last_weights(unbroken), rtol=0, atol=0)
     assert (tmp_path / "model.safetensors").read_bytes() == (unbroken / "model.safetensors").read_bytes()
 
