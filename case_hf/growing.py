@@ -97,7 +97,11 @@ class TermList:
         first, *others = [*self._confirmed, *finds][:MAX_EXAMPLES]
         # While most answers are "no", the class itself is wrong, and not just its edge.
         unlike = self._rejected[-MAX_EXAMPLES:] if len(self._rejected) >= len(self._confirmed) else []
-        options: dict[str, Any] = {"like": others, "unlike": unlike, "top_k": 2 * len(self._seen) + 2 * _TRIED_EACH_ROUND}
+        options: dict[str, Any] = {
+            "like": others,
+            "unlike": unlike,
+            "top_k": 2 * len(self._seen) + 2 * _TRIED_EACH_ROUND,
+        }
         ranked = self._expand(replace(self._slot, seed=first), candidates=self._candidates, **options)
         return _distinct((result["term"] for result in ranked), self._is_unwanted, _TRIED_EACH_ROUND)
 

@@ -1,5 +1,7 @@
 """What users of the bundled model rely on."""
 
+from pathlib import Path
+
 import pytest
 from toy import terms_of
 
@@ -86,3 +88,8 @@ def test_any_phrase_is_scored_whole(bundled):
 
 def test_the_evidence_is_the_telling_word(bundled):
     assert bundled("We saw volcanoes on [Java].", explain=True)[0]["evidence"][0]["word"] == "volcanoes"
+
+
+def test_its_card_is_the_projects():
+    card = Path(__file__).parents[1] / "model_cards" / "bundled.md"
+    assert (BUNDLED_MODEL / "README.md").read_bytes() == card.read_bytes()

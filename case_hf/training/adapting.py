@@ -22,7 +22,7 @@ from case_hf.training.labels import Labels
 
 # Terms that the new corpus lacks must be drawn as negatives too, or they would never make way for its own.
 _INHERITED_SHARE = 0.25
-_REHEARSAL_SHARE, _MAX_REHEARSED_LISTS = 0.5, 50_000
+_REHEARSAL_SHARE, _MAX_REHEARSED_LISTS = 0.25, 50_000
 
 
 def check_options_fit(options: TrainingOptions, config: CaseConfig) -> None:
@@ -107,7 +107,6 @@ def grow_model(
         backend, word_rows = word_level_backend(list(words)[2:]), torch.tensor([words[word] for word in old_words])
 
     model = CaseModel(config)
-    model.terms.biases.weight.fill_(old.terms.rare_bias())
     weights = model.state_dict()
     for name, weight in old.state_dict().items():
         if name == "encoder.seed_words.weight":

@@ -62,9 +62,6 @@ def _new_model(rows: list[ListRow], labels: Labels, options: TrainingOptions) ->
         tokenizer = CaseTokenizer(_lexicon(rows, labels), tokenizer_object=backend)
         sizes = {"vocab_size": len(tokenizer), "context_vocab_size": len(context_words) + 2}
         model = CaseModel(options.model_config(num_terms=len(labels.terms), **sizes))
-    # Rare terms are seldom sampled, so their biases would take many epochs to sink to where they belong.
-    log_counts = torch.tensor(labels.counts).log()
-    model.terms.biases.weight.data[:, 0] = (log_counts - log_counts.mean()) * (0.75 if model.has_open_vocabulary else 1)
     return model, tokenizer
 
 
@@ -80,6 +77,9 @@ def start_run(data: Path, summary: Summary, options: TrainingOptions) -> Start:
         labels = merge_labels(old.tokenizer.lexicon, labels, rows)
         lexicon = merge_lexicons(old.tokenizer.lexicon, _lexicon(rows, labels))
         model, tokenizer = grow_model(old.model, old.tokenizer, lexicon, rows, labels, options.links_per_term)
+    # Rare terms are seldom sampled, so their biases would take many epochs to sink to where they belong.
+    log_counts = torch.tensor(labels.counts).log()
+    model.terms.biases.weight.data[:, 0] = (log_counts - log_counts.mean()) * (0.75 if model.has_open_vocabulary else 1)
     if model.has_open_vocabulary:
         rows = list(like_queries(rows, options.random_seed))
     lists = encode_lists(rows, labels, tokenizer, model.config.context_window)
