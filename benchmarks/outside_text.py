@@ -14,11 +14,10 @@ from statistics import mean
 from typing import Any
 from unittest.mock import patch
 
-from bert_prompt import BertRanker
-
 from case_hf import ContextExpansionPipeline
 from case_hf.data.folder import Summary, read_split
-from case_hf.evaluation.evaluator import evaluate_ranker, examples_from
+from case_hf.evaluation.bert_prompt import BertRanker
+from case_hf.evaluation.evaluator import examples_from, recall_at_10
 from case_hf.evaluation.rankers import CountRanker, ModelRanker, Ranker
 from case_hf.lexicon import NO_TERM
 from case_hf.loading import load_pipeline
@@ -75,10 +74,12 @@ if __name__ == "__main__":
     parser.add_argument("--no-ablation", action="store_true")
     arguments = parser.parse_args()
     score, expand = runpy.run_path(arguments.score), load_pipeline(arguments.model)
-    examples = examples_from(read_split(arguments.data, "validation"), VALIDATION_QUERIES) if arguments.data else []
+    examples = list(
+        examples_from(read_split(arguments.data, "validation") if arguments.data else [], VALIDATION_QUERIES)
+    )
 
     def report(name: str, ranker: Ranker) -> None:
-        held_out = f", validation {evaluate_ranker(ranker, examples)['recall@10']:.1f}" if examples else ""
+        held_out = f", validation {recall_at_10(ranker, examples):.1f}" if examples else ""
         print(f"{name}: {figures(score, ranker)}{held_out}", flush=True)
 
     report("model", ModelRanker(expand))

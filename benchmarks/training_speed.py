@@ -18,7 +18,7 @@ from plain_recipe import plain_epochs
 
 from case_hf import CaseConfig, CaseModel, CaseTokenizer, ContextExpansionPipeline
 from case_hf.data.folder import Summary, read_split
-from case_hf.evaluation.evaluator import evaluate_ranker, examples_from
+from case_hf.evaluation.evaluator import examples_from, recall_at_10
 from case_hf.evaluation.rankers import ModelRanker
 from case_hf.tokenization import MAX_SEED_TOKENS, word_level_backend
 from case_hf.training.arguments import TrainingOptions
@@ -84,13 +84,13 @@ def compare_recall(data: Path) -> None:
         tuned = max(epoch["recall@10"] for epoch in train(data, output, options).epochs)
     torch.manual_seed(0)
     model, tokenizer, lists, *_ = start_run(data, Summary.load(data), options)
-    examples = examples_from(read_split(data, "validation"), options.validation_queries)
+    examples = list(examples_from(read_split(data, "validation"), options.validation_queries))
     plain = 0.0
     for epoch in islice(plain_epochs(model, lists), PAPER_EPOCHS):
         model.train()
         sum(epoch)
         ranker = ModelRanker(ContextExpansionPipeline(model, tokenizer, device="cpu"))
-        plain = max(plain, evaluate_ranker(ranker, examples)["recall@10"])
+        plain = max(plain, recall_at_10(ranker, examples))
     print(f"best validation Recall@10 on {len(examples):,} queries: plain {plain:.1f}, tuned {tuned:.1f}")
 
 

@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterable, Sequence
 
 _MAX_NAMES = 100
-_UNSAFE = re.compile(r"[`\x00-\x1f]")
+_UNSAFE = re.compile(r"[`|\x00-\x1f]")
 
 
 def table(header: Sequence[str], rows: Iterable[Sequence[object]]) -> str:
@@ -13,9 +13,13 @@ def table(header: Sequence[str], rows: Iterable[Sequence[object]]) -> str:
     return "\n".join(f"| {' | '.join(map(str, row))} |" for row in (header, rule, *rows))
 
 
+def code(text: str) -> str:
+    """A user's words, in a code span so that they stay text."""
+    return f"`{_UNSAFE.sub('?', text)}`"
+
+
 def name_list(names: Sequence[str]) -> str:
-    """Users' file names, in code spans so that they stay text."""
-    lines = [f"- `{_UNSAFE.sub('?', name)}`" for name in names[:_MAX_NAMES]]
+    lines = [f"- {code(name)}" for name in names[:_MAX_NAMES]]
     if len(names) > _MAX_NAMES:
         lines.append(f"- and {len(names) - _MAX_NAMES:,} more")
     return "\n".join(lines)

@@ -11,7 +11,11 @@ from case_hf.hub import PrivatePush
 
 FORMAT_VERSION = 1
 # Each encoder with the attention scorers that suit it, its default first.
-ATTENTION_CHOICES = {"nbow": ("trans_dot", "none"), "none": ("none",), "transformer": ("none",)}
+ATTENTION_CHOICES: dict[str, tuple[str, ...]] = {
+    "nbow": ("trans_dot", "none", "attn", "dot", "concat"),
+    **dict.fromkeys(("rnn", "gru", "lstm", "bilstm"), ("none", "attn", "dot", "concat", "trans_dot")),
+    **dict.fromkeys(("cnn", "cnn_pf", "context2vec", "transformer", "none"), ("none",)),
+}
 
 SHIM_MODULE = "case_hf_shim"
 _SHIM = '''"""Lets Transformers find this model's code, which is in the installed case-hf package."""
@@ -25,7 +29,7 @@ class CaseConfig(PrivatePush, PreTrainedConfig):
 
     Args:
         context_encoder: How the sentence is read. A key of `ATTENTION_CHOICES`.
-        attention: How the sentence's words are weighted. By default, the best scorer for the encoder.
+        attention: How the sentence's words are weighted. By default "trans_dot" for "nbow", else "none".
         vocab_size: Tokens in the tokenizer.
         context_vocab_size: If set, only this many tokens, the first, have a context vector of their own.
         num_terms: Terms that the model ranks.

@@ -17,11 +17,15 @@ from case_hf.layers.encoders import BagOfWordsEncoder, QueryEncoder, SeedEncoder
 from case_hf.layers.inputs import Readings, SeedFacts, Tokens
 from case_hf.layers.links import Links
 from case_hf.layers.loss import Negatives, sampled_softmax_loss, softmax_loss
+from case_hf.layers.ordered import Context2VecEncoder, ConvolutionalEncoder, RecurrentEncoder
 from case_hf.layers.transformer import TransformerEncoder
 
 ENCODERS: dict[str, type[QueryEncoder]] = {
     "none": SeedEncoder,
     "nbow": BagOfWordsEncoder,
+    **dict.fromkeys(("rnn", "gru", "lstm", "bilstm"), RecurrentEncoder),
+    **dict.fromkeys(("cnn", "cnn_pf"), ConvolutionalEncoder),
+    "context2vec": Context2VecEncoder,
     "transformer": TransformerEncoder,
 }
 

@@ -1,6 +1,7 @@
 """Write files and folders whole or not at all, and never over a user's files."""
 
-from collections.abc import Iterator
+import json
+from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
 from pathlib import Path
 from tempfile import TemporaryDirectory
@@ -26,6 +27,27 @@ def staged_folder(folder: Path) -> Iterator[Path]:
         if folder.exists():
             folder.rmdir()
         staging.rename(folder)
+
+
+@contextmanager
+def claim_folder(folder: Path, record_name: str, settings: Mapping[str, object]) -> Iterator[None]:
+    """For work that goes on from the files in `folder`: record its settings there, or check that they are the same."""
+    record, written = folder / record_name, json.loads(json.dumps(settings))
+    if not record.is_file():
+        with staged_folder(folder) as staging:
+            (staging / record_name).write_text(json.dumps(written, indent=2), encoding="utf-8")
+    started = json.loads(record.read_text(encoding="utf-8"))
+    if name := next((name for name in written if written[name] != started.get(name)), None):
+        raise InputError(
+            f"The work in {folder} was started with {name.replace('_', ' ')} {started.get(name)}, not {written[name]}. "
+            "Go on with the same input and flags, or choose another --output."
+        )
+    try:
+        yield
+    finally:
+        if list(folder.iterdir()) == [record]:  # nothing was done, so a corrected command can start afresh
+            record.unlink()
+            folder.rmdir()
 
 
 @contextmanager

@@ -2,6 +2,7 @@
 
 import os
 from collections.abc import Iterable, Sequence
+from functools import cache
 from pathlib import Path
 from typing import Any
 
@@ -27,6 +28,20 @@ def word_level_backend(words: Iterable[str] = ()) -> Tokenizer:
     backend.normalizer = normalizers.Sequence([normalizers.NFKD(), normalizers.StripAccents(), normalizers.Lowercase()])
     backend.pre_tokenizer = pre_tokenizers.Split(Regex(r"\w+(?:\+\+|#)?"), behavior="removed", invert=True)
     return backend
+
+
+class WordSplitter:
+    """Text as the word-level tokenizer's words. Only the distinct pieces between spaces go through the tokenizer."""
+
+    def __init__(self) -> None:
+        self._backend, self.words_of = word_level_backend(), cache(self._split)
+
+    def _split(self, piece: str) -> list[str]:
+        normal = self._backend.normalizer.normalize_str(piece)
+        return [word for word, _ in self._backend.pre_tokenizer.pre_tokenize_str(normal)]
+
+    def __call__(self, text: str) -> list[str]:
+        return [word for piece in text.split() for word in self.words_of(piece)]
 
 
 def near_seed(left: str, right: str, window: int) -> tuple[str, str]:

@@ -2,14 +2,27 @@ import string
 
 import pytest
 import torch
+from huggingface_hub import constants
 from tokenizers import Tokenizer, models, normalizers, pre_tokenizers
-from toy import sentences, write_corpus
-from transformers import BertConfig, BertModel, PreTrainedTokenizerFast, pipeline
+from toy import sentences, trees, write_corpus
+from transformers import BertConfig, BertForMaskedLM, PreTrainedTokenizerFast, pipeline
 
 import case_hf  # noqa: F401
+from case_hf.cli import main
 from case_hf.data.derive import derive
+from case_hf.thesaurus.conllu import as_conllu
+from case_hf.thesaurus.parsing import read_treebank
 from case_hf.training.arguments import TrainingOptions
 from case_hf.training.loop import train
+
+
+@pytest.fixture(scope="session", autouse=True)
+def offline():
+    """Only a test with a Hub of its own may send requests."""
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setenv("HF_HUB_OFFLINE", "1")
+        patch.setattr(constants, "HF_HUB_OFFLINE", True)
+        yield
 
 
 @pytest.fixture(scope="session")
@@ -37,7 +50,7 @@ def backbone(tmp_path_factory):
     PreTrainedTokenizerFast(tokenizer_object=backend, **special).save_pretrained(folder)
     torch.manual_seed(0)
     sizes = {"hidden_size": 32, "num_hidden_layers": 2, "num_attention_heads": 2, "intermediate_size": 32}
-    BertModel(BertConfig(vocab_size=backend.get_vocab_size(), **sizes)).save_pretrained(folder)
+    BertForMaskedLM(BertConfig(vocab_size=backend.get_vocab_size(), **sizes)).save_pretrained(folder)
     return str(folder)
 
 
@@ -76,5 +89,29 @@ def expand(trained, encoder):
 
 
 @pytest.fixture(scope="session")
+def conllu(tmp_path_factory):
+    path = tmp_path_factory.mktemp("trees") / "toy.conllu"
+    path.write_text("".join(map(as_conllu, trees())), encoding="utf-8")
+    return path
+
+
+@pytest.fixture(scope="session")
+def treebank(conllu):
+    return read_treebank([conllu])
+
+
+@pytest.fixture(scope="session")
 def bundled():
     return pipeline("context-expansion")
+
+
+@pytest.fixture
+def run(capsys):
+    """Run `case-hf`, and return its exit code, output and messages."""
+
+    def run(*arguments):
+        with pytest.raises(SystemExit) as exit_info:
+            main(list(map(str, arguments)))
+        return (exit_info.value.code, *capsys.readouterr())
+
+    return run

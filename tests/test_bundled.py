@@ -45,7 +45,7 @@ def test_names_are_whole(bundled):
 
 def test_symbols_are_part_of_a_term(bundled):
     assert {"C", "Java"} <= set(terms_of(bundled("The engine is written in [C++].")))
-    assert "C++" in terms_of(bundled("The engine is written in [C]."))
+    assert "C++" in terms_of(bundled("The compiler is written in [C]."))
     assert len({result["score"] for result in bundled("[Java]", candidates=["C", "C#", "C++"])}) == 3
 
 

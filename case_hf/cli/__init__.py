@@ -15,7 +15,9 @@ from case_hf.cli.evaluate import evaluate
 from case_hf.cli.expand import expand
 from case_hf.cli.grow import grow
 from case_hf.cli.push import push
+from case_hf.cli.study import study
 from case_hf.cli.terminal import printable
+from case_hf.cli.thesaurus import thesaurus
 from case_hf.cli.train import train
 from case_hf.errors import InputError
 
@@ -26,8 +28,9 @@ app = typer.Typer(
     pretty_exceptions_enable=False,
     rich_markup_mode=None,  # examples have brackets
 )
-for command in (expand, grow, demo, derive, train, evaluate, push):
+for command in (expand, grow, demo, derive, train, evaluate, push, study):
     app.command(no_args_is_help=command not in (expand, demo))(command)
+app.add_typer(thesaurus, name="thesaurus")
 
 
 def main(arguments: list[str] | None = None) -> None:
@@ -42,7 +45,7 @@ def main(arguments: list[str] | None = None) -> None:
             app(arguments, prog_name="case-hf")
     except BrokenPipeError:  # the reader, such as `head`, has had enough
         os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
-    except (InputError, OSError) as error:
+    except (InputError, OSError, MemoryError) as error:
         print(f"Error: {printable(str(error))}", file=sys.stderr)
         sys.exit(1)
     finally:

@@ -1,13 +1,12 @@
 """`case-hf demo`"""
 
 import os
-from importlib.util import find_spec
 from typing import Annotated
 
 import typer
 
 from case_hf.cli.options import ModelOption
-from case_hf.errors import InputError
+from case_hf.extras import require_extra
 from case_hf.loading import load_pipeline
 
 
@@ -19,8 +18,7 @@ def demo(
     ] = None,
 ) -> None:
     """Serve a page on which to try a model."""
-    if find_spec("gradio") is None:
-        raise InputError('The demo needs the extra "demo": pip install "case-hf[demo]"')
+    require_extra("demo", "gradio")
     os.environ["GRADIO_ANALYTICS_ENABLED"] = "False"
     from case_hf.demo import build_demo, launch
 

@@ -6,6 +6,7 @@ from typing import Annotated
 import typer
 
 from case_hf.data.files import format_of, read_lines, read_rows
+from case_hf.data.layout import Layout
 from case_hf.errors import InputError
 from case_hf.terms import tidy
 
@@ -13,6 +14,15 @@ ModelOption = Annotated[str | None, typer.Option(help="A model folder or Hub id.
 CandidatesOption = Annotated[
     Path | None, typer.Option(help='Rank only these phrases: a file with one a line, or a table with a "term" column.')
 ]
+TextColumnOption = Annotated[str | None, typer.Option(help='The column of text, if not "text".')]
+LayoutOption = Annotated[Layout, typer.Option(help="Plain text as wrapped paragraphs, or one record a line.")]
+HubConfigOption = Annotated[str | None, typer.Option(help="A Hub dataset's configuration, such as 20231101.en.")]
+HubSplitOption = Annotated[str, typer.Option(help="A Hub dataset's split.")]
+MaxRecordsOption = Annotated[int | None, typer.Option(min=1, help="Read only this many records of each source.")]
+SkipBadOption = Annotated[
+    bool, typer.Option("--skip-bad-records", help="Report and count bad records, instead of stopping.")
+]
+WorkersOption = Annotated[int | None, typer.Option(min=1, help="Processes to use. By default, one for each core.")]
 
 
 def read_candidates(path: Path | None) -> list[str] | None:

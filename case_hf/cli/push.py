@@ -13,27 +13,33 @@ from case_hf.lexicon import TERMS_FILE, USAGE_FILE
 from case_hf.loading import load_pipeline
 
 # By name, so that checkpoints and a user's own files in the folder stay behind.
-_FILES = {
-    "model": (
-        *("README.md", "config.json", "model*.safetensors", "model.safetensors.index.json", f"{SHIM_MODULE}.py"),
-        *("tokenizer.json", "tokenizer_config.json", TERMS_FILE, USAGE_FILE),
-    ),
-    "dataset": ("README.md", SUMMARY_FILE, "data/*-[0-9]*.parquet"),
-}
+_MODEL_FILES = (
+    *("README.md", "config.json", "model*.safetensors", "model.safetensors.index.json", f"{SHIM_MODULE}.py"),
+    *("tokenizer.json", "tokenizer_config.json", TERMS_FILE, USAGE_FILE),
+)
+_DATASET_FILES = ("README.md", SUMMARY_FILE, "data/*-[0-9]*.parquet")
 
 
 def push(
-    folder: Annotated[Path, typer.Argument(help="A folder that `case-hf train` or `case-hf derive` wrote.")],
+    folder: Annotated[Path, typer.Argument(help="A folder that `train`, `derive` or `thesaurus build` wrote.")],
     repo_id: Annotated[str, typer.Argument(help="Such as org/name.")],
     public: Annotated[bool, typer.Option("--public", help="Let anyone read it.")] = False,
 ) -> None:
-    """Upload a model or a dataset to the Hub, with its card. It is private unless you pass --public."""
+    """Upload a model, a dataset or a thesaurus to the Hub, with its card. It is private unless you pass --public."""
+    from case_hf.thesaurus import Thesaurus, storage
+
+    patterns: tuple[str, ...]
     kind = "dataset" if (folder / SUMMARY_FILE).is_file() else "model"
     if kind == "dataset":
         Summary.load(folder)
+        patterns = _DATASET_FILES
+    elif (folder / storage.INDEX_FILE).is_file():
+        Thesaurus.from_pretrained(folder)
+        patterns = storage.FILES
     else:
         load_pipeline(str(folder.absolute()), "cpu")
-    files = {file.relative_to(folder).as_posix(): file for pattern in _FILES[kind] for file in folder.glob(pattern)}
+        patterns = _MODEL_FILES
+    files = {file.relative_to(folder).as_posix(): file for pattern in patterns for file in folder.glob(pattern)}
     try:
         print(upload(files, repo_id, kind, private=not public).commit_url)
     except InputError:

@@ -17,7 +17,9 @@ def train(
     encoder: Annotated[
         str | None, typer.Option(help=f"One of {', '.join(ATTENTION_CHOICES)}. By default nbow.")
     ] = None,
-    attention: Annotated[str | None, typer.Option(help="For nbow: trans_dot (the default) or none.")] = None,
+    attention: Annotated[
+        str | None, typer.Option(help="One of none, attn, dot, concat, trans_dot. By default trans_dot for nbow.")
+    ] = None,
     backbone: Annotated[str | None, typer.Option(help=f"The transformer. By default {DEFAULT_BACKBONE}.")] = None,
     start_from: Annotated[
         str | None, typer.Option("--from", help='A model to adapt: a folder, a Hub id, or "bundled".')
@@ -25,6 +27,17 @@ def train(
     hidden_size: Annotated[
         int | None, typer.Option(help="Width of the vectors: 100, or 128 with a transformer.")
     ] = None,
+    context_window: Annotated[
+        int | None, typer.Option(help="Tokens read on each side of the seed: 16, or 12 with a transformer.")
+    ] = None,
+    min_word_count: Annotated[
+        int | None, typer.Option(help="Rarer context words are unknown. By default 2, and 25,000 words at most.")
+    ] = None,
+    cbow: Annotated[bool, typer.Option("--cbow", help="Start both word tables from CBOW vectors.")] = False,
+    augment: Annotated[bool, typer.Option(help="Drop words and vary seeds, as users' queries do.")] = True,
+    without_hypernyms: Annotated[
+        bool, typer.Option("--without-hypernyms", help="Cut each hypernym and its cue out of the sentence.")
+    ] = False,
     epochs: Annotated[int, typer.Option(help="Passes over the training lists.")] = _DEFAULT.epochs,
     batch_size: Annotated[int | None, typer.Option(help="Lists in a step. By default 8 to 1,024, by size.")] = None,
     accumulation: Annotated[int, typer.Option(help="Take each step in this many parts, to save memory.")] = 1,
@@ -42,6 +55,9 @@ def train(
         Path | None, typer.Option(help="Keep the transformer's readings of the data here, for other runs to reuse.")
     ] = None,
     quantize: Annotated[bool, typer.Option("--quantize", help="Store the model in 8 bits.")] = False,
+    log_with: Annotated[
+        list[str] | None, typer.Option(help="A tracker, such as tensorboard or wandb. May be repeated.")
+    ] = None,
     resume: Annotated[bool, typer.Option("--resume", help="Continue the run in --output.")] = False,
     random_seed: Annotated[int, typer.Option(help="The same value gives the same model.")] = _DEFAULT.random_seed,
 ) -> None:
@@ -54,6 +70,11 @@ def train(
         backbone=backbone,
         start_from=start_from,
         hidden_size=hidden_size,
+        context_window=context_window,
+        min_word_count=min_word_count,
+        cbow=cbow,
+        augment=augment,
+        without_hypernyms=without_hypernyms,
         epochs=epochs,
         batch_size=batch_size,
         accumulation=accumulation,
@@ -66,4 +87,4 @@ def train(
         quantize=quantize,
         random_seed=random_seed,
     )
-    train(data, output, options, resume, readings)
+    train(data, output, options, resume, readings, log_with or ())

@@ -15,7 +15,8 @@ from tqdm.auto import tqdm
 from case_hf.data.folder import Summary
 from case_hf.data.mining import mine
 from case_hf.data.pairs import PAIR
-from case_hf.data.rows import FEATURES, WORKING_SCHEMA, settle, without_near_copies
+from case_hf.data.rows import FEATURES, WORKING_SCHEMA, settle, with_frequent_terms_only, without_near_copies
+from case_hf.data.selection import INFREQUENT, Selection
 from case_hf.data.sources import ReadOptions, read_passages, resolve_sources, source_name
 from case_hf.data.splits import SPLITS, assign_splits, cut_into_blocks
 from case_hf.data.workers import available_cores, in_parallel
@@ -24,18 +25,11 @@ from case_hf.errors import InputError
 _ROWS_PER_TABLE = 10_000
 
 
-def default_min_term_count(training_lists: int) -> int:
-    """Small corpora keep every term; large ones can afford to ask for evidence."""
-    return 1 + sum(training_lists >= size for size in (20_000, 100_000, 200_000, 400_000))
-
-
 @dataclass
 class TextListsConfig(datasets.BuilderConfig):
     sources: list[str] = field(default_factory=list)
     read_options: ReadOptions = field(default_factory=ReadOptions)
-    min_term_count: int | None = None
-    with_pairs: bool = False
-    random_seed: int = 0
+    selection: Selection = field(default_factory=Selection)
     workers: int | None = None
 
 
@@ -48,7 +42,7 @@ class TextLists(datasets.ArrowBasedBuilder):
     def __init__(self, work_dir: Path, **config: Any) -> None:
         super().__init__(cache_dir=str(work_dir), dataset_name="lists", **config)
         self.work_dir = work_dir
-        self.summary = Summary(random_seed=self.config.random_seed)
+        self.summary = Summary()
         self._dropped: Counter[str] = Counter()
         self._workers = self.config.workers or available_cores()
         self._given_docs: set[str] = set()
@@ -60,13 +54,18 @@ class TextLists(datasets.ArrowBasedBuilder):
         candidates_file, rows_file = self.work_dir / "candidates.jsonl", self.work_dir / "rows.arrow"
         self._write_rows(candidates_file, *self._find_candidates(candidates_file), rows_file)
         rows = pa.ipc.open_file(pa.memory_map(str(rows_file))).read_all()
+        if self.config.selection.frequent_only and rows.num_rows:
+            rows = self._with_frequent_terms_only(rows)
         if not rows.num_rows:
+            self.config.selection.explain_loss(self._dropped)
             raise InputError(
                 f"Found no list of three or more terms in {self.summary.sentences:,} sentences. "
                 'Give English text with lists such as "apples, pears and plums", or groups with --terms-column.'
             )
-        docs = list(cut_into_blocks(rows["doc"].to_pylist(), self._given_docs))
-        split_of = assign_splits(set(docs), self.config.random_seed)
+        selection, docs = self.config.selection, rows["doc"].to_pylist()
+        if selection.split_by == "document":
+            docs = list(cut_into_blocks(docs, self._given_docs))
+        split_of = assign_splits(set(docs), selection.random_seed, selection.test_share)
         rows = rows.set_column(rows.column_names.index("doc"), "doc", pa.array(docs))
         rows = rows.append_column("split", pa.array([split_of[doc] for doc in docs]))
         rows = self._without_held_out_pairs(rows)
@@ -89,7 +88,7 @@ class TextLists(datasets.ArrowBasedBuilder):
             path.open("w", encoding="utf-8") as file,
             tqdm(desc="Finding lists", unit=" sentences", disable=None) as bar,
         ):
-            for mined in mine(passages, self.config.with_pairs, self._workers):
+            for mined in mine(passages, self.config.selection.with_pairs, self._workers):
                 file.write(mined.candidates)
                 listed.update(mined.listed)
                 total += 1
@@ -102,10 +101,19 @@ class TextLists(datasets.ArrowBasedBuilder):
     def _write_rows(self, candidates: Path, listed: Counter[str], lines: int, path: Path) -> None:
         seen: set[bytes] = set()
         with candidates.open(encoding="utf-8") as file, pa.ipc.new_file(str(path), WORKING_SCHEMA) as writer:
-            parts = in_parallel(partial(settle, listed=listed), file, self._workers)
+            parts = in_parallel(partial(settle, listed=listed, selection=self.config.selection), file, self._workers)
             for rows, dropped in tqdm(parts, "Settling terms", lines, unit="part", disable=None):
                 writer.write_table(kept := without_near_copies(rows, seen))
                 self._dropped.update(dropped + Counter({"near-copies": len(rows) - len(kept)}))
+
+    def _with_frequent_terms_only(self, rows: pa.Table) -> pa.Table:
+        counts = pc.list_flatten(rows["keys"]).value_counts()
+        is_frequent = pc.greater_equal(counts.field("counts"), self.config.selection.frequent_count)
+        frequent = set(counts.field("values").filter(is_frequent).to_pylist())
+        parts = (rows.slice(start, _ROWS_PER_TABLE) for start in range(0, rows.num_rows, _ROWS_PER_TABLE))
+        kept = pa.concat_tables(with_frequent_terms_only(part, frequent) for part in parts)
+        self._dropped[INFREQUENT] = rows.num_rows - kept.num_rows
+        return kept
 
     def _without_held_out_pairs(self, rows: pa.Table) -> pa.Table:
         """Pairs are less sure than lists, so they are trained on but never scored."""
@@ -114,15 +122,13 @@ class TextLists(datasets.ArrowBasedBuilder):
         return rows.set_column(rows.column_names.index("split"), "split", pc.if_else(is_spare, None, rows["split"]))
 
     def _summarise(self, rows: pa.Table) -> None:
-        summary, sizes = self.summary, Counter(rows["split"].to_pylist())
+        sizes = Counter(rows["split"].to_pylist())
+        patterns = Counter(rows["pattern"].filter(rows["split"].is_valid()).to_pylist())
         keys = rows.select(["keys", "split"]).filter(pc.field("split") == "train")["keys"]
-        term_counts = pc.list_flatten(keys).value_counts().field("counts").to_numpy()
-        summary.lists = {split: sizes[split] for split in SPLITS}
-        summary.patterns = dict(Counter(rows["pattern"].filter(rows["split"].is_valid()).to_pylist()).most_common())
-        summary.dropped = dict((+self._dropped).most_common())
-        summary.min_term_count = self.config.min_term_count or default_min_term_count(sizes["train"])
-        summary.distinct_terms = len(term_counts)
-        summary.frequent_terms = int((term_counts >= summary.min_term_count).sum())
+        term_counts = pc.list_flatten(keys).value_counts().field("counts").to_pylist()
+        self.summary.record(
+            sizes, patterns, self._dropped, term_counts, self.config.selection.label_count(sizes["train"])
+        )
 
 
 def _tables_of(rows: pa.Table, split: str) -> Iterator[pa.Table]:

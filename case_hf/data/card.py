@@ -15,7 +15,12 @@ def _counts(heading: str, unit: str, counts: dict[str, int]) -> str:
 def write_dataset_card(folder: Path, summary: Summary) -> None:
     # `load_dataset` refuses a split with no rows.
     files = [{"split": split, "path": f"data/{split}-*.parquet"} for split, rows in summary.lists.items() if rows]
-    header = DatasetCardData(language="en", tags=["case-hf"], configs=[{"config_name": "default", "data_files": files}])
+    header = DatasetCardData(
+        language="en",
+        license=summary.license,
+        tags=["case-hf"],
+        configs=[{"config_name": "default", "data_files": files}],
+    )
     card = f"""---
 {header.to_yaml()}
 ---
@@ -33,6 +38,8 @@ The training split has {summary.distinct_terms:,} distinct terms. The {summary.f
 {_counts("pattern", "lists", summary.patterns)}
 
 {_counts("dropped", "count", summary.dropped)}
+
+{table(["setting", "value"], [item for item in summary.selection.items() if item[1] is not None])}
 
 ## Sources
 

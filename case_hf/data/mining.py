@@ -90,13 +90,13 @@ def read_candidates(line: str) -> list[Candidate]:
     return [Candidate(text, doc, FoundList(*found)) for text, doc, found in json.loads(line)]
 
 
-def _tasks(passages: Iterable[Passage]) -> Iterator[list[Passage]]:
+def in_tasks(passages: Iterable[Passage], chars: int) -> Iterator[list[Passage]]:
     task: list[Passage] = []
     size = 0
     for passage in passages:
         task.append(passage)
         size += len(passage.text) + 50
-        if size >= _CHARS_PER_TASK:
+        if size >= chars:
             yield task
             task, size = [], 0
     yield task
@@ -104,4 +104,4 @@ def _tasks(passages: Iterable[Passage]) -> Iterator[list[Passage]]:
 
 def mine(passages: Iterable[Passage], with_pairs: bool, workers: int) -> Iterator[Mined]:
     """Results come in the order of the input."""
-    return in_parallel(partial(_mine, with_pairs=with_pairs), _tasks(passages), workers)
+    return in_parallel(partial(_mine, with_pairs=with_pairs), in_tasks(passages, _CHARS_PER_TASK), workers)

@@ -59,10 +59,14 @@ def _content_id(text: str) -> str:
     return hashlib.blake2b(re.sub(r"\W+", "", clean(text)).encode(), digest_size=8).hexdigest()
 
 
-def resolve_sources(names: Sequence[str], dropped: Counter[str]) -> list[Source]:
+def resolve_sources(names: Sequence[str], dropped: Counter[str], other_suffixes: tuple[str, ...] = ()) -> list[Source]:
     """Expand folders, and check every path before any work starts."""
     sources: list[Source] = []
-    kinds = ", ".join(filter(None, FORMATS))
+    kinds = ", ".join(filter(None, (*FORMATS, *other_suffixes)))
+
+    def is_readable(file: Path) -> bool:
+        return format_of(file) is not None or file.name.lower().endswith(other_suffixes)
+
     for name in names:
         path = Path(name)
         if name.startswith(HUB_PREFIX):
@@ -70,14 +74,14 @@ def resolve_sources(names: Sequence[str], dropped: Counter[str]) -> list[Source]
         elif path.is_dir():
             files = [file for file in sorted(path.rglob("*")) if file.is_file()]
             files = [file for file in files if not any(part[0] == "." for part in file.relative_to(path).parts)]
-            readable = [file for file in files if format_of(file)]
+            readable = list(filter(is_readable, files))
             if not readable:
                 raise InputError(f"The folder {name} has no file of a kind that can be read: {kinds}.")
             dropped["files of other kinds"] += len(files) - len(readable)
             sources += readable
         elif not path.exists():
             raise InputError(f"{name} does not exist. Check the path; a Hub dataset is written {HUB_PREFIX}org/name.")
-        elif format_of(path) is None:
+        elif not is_readable(path):
             raise InputError(f"Cannot tell how to read {name}. Convert it to one of: {kinds}.")
         else:
             sources.append(path)

@@ -1,14 +1,18 @@
 """The one interface through which models and baselines are evaluated."""
 
 import warnings
+from abc import ABC, abstractmethod
 from collections import Counter, defaultdict
 from collections.abc import Collection, Iterable, Sequence
 from itertools import chain
 from typing import Protocol
 
+import torch
+from torch import Tensor
+
 from case_hf.pipeline import ContextExpansionPipeline
 from case_hf.queries import Query
-from case_hf.ranking import distinct_terms
+from case_hf.ranking import distinct_terms, ranked_rows, variant_of
 from case_hf.scoring import UnknownSeedWarning
 from case_hf.terms import term_key
 
@@ -28,6 +32,43 @@ class ModelRanker:
         with warnings.catch_warnings(action="ignore", category=UnknownSeedWarning):
             results = self.expand(queries, top_k=top_k, batch_size=len(queries))
         return [[expansion["term"] for expansion in expansions] for expansions in results]
+
+
+class ScoreRanker(ABC):
+    """Terms by their scores alone, with none of the pipeline's filters, as in the paper."""
+
+    terms: Sequence[str]
+
+    @abstractmethod
+    def scores(self, queries: Sequence[Query]) -> Tensor:
+        """`(queries, terms)`."""
+
+    @torch.no_grad()
+    def rank(self, queries: Sequence[Query], top_k: int) -> list[list[str]]:
+        rows = (((self.terms[column], None) for column, _ in row) for row in ranked_rows(self.scores(queries), top_k))
+        rankings = (
+            distinct_terms(row, variant_of(query.seed), top_k) for query, row in zip(queries, rows, strict=True)
+        )
+        return [[term for term, _ in ranking] for ranking in rankings]
+
+
+class NetworkRanker(ScoreRanker):
+    def __init__(self, expand: ContextExpansionPipeline) -> None:
+        self.terms, self._model, self._tokenizer = expand.tokenizer.terms, expand.model, expand.tokenizer
+
+    def scores(self, queries: Sequence[Query]) -> Tensor:
+        inputs = self._tokenizer.encode_queries(queries, self._model.config.context_window)
+        return self._model(**inputs.to(self._model.device)).logits
+
+
+class FrequencyRanker:
+    """The same terms for every seed. `terms` are in order of frequency."""
+
+    def __init__(self, terms: Sequence[str]) -> None:
+        self._ranked = [(term, None) for term in terms]
+
+    def rank(self, queries: Sequence[Query], top_k: int) -> list[list[str]]:
+        return [[term for term, _ in distinct_terms(self._ranked, variant_of(q.seed), top_k)] for q in queries]
 
 
 class CountRanker:

@@ -1,14 +1,13 @@
 """Query encoders: from a seed in its sentence to one vector."""
 
 from abc import ABC, abstractmethod
-from typing import Any, ClassVar
+from typing import Any, ClassVar, NamedTuple
 
 import torch
 from torch import Tensor, nn
-from torch.nn import functional
 
 from case_hf.configuration import CaseConfig
-from case_hf.layers.attention import SCORERS
+from case_hf.layers.attention import SCORERS, attend
 from case_hf.layers.inputs import SeedFacts, Tokens, pack_left
 from case_hf.layers.term_vectors import TermTable, WordTable
 
@@ -61,25 +60,51 @@ class SeedEncoder(QueryEncoder):
         return seeds[present]
 
 
-class BagOfWordsEncoder(SeedEncoder):
-    """NBOW: the seed's vector, joined to an attention-weighted sum of the context's word vectors."""
+class Context(NamedTuple):
+    """Each row's words, without its seeds."""
+
+    ids: Tensor  # (rows, words), padded on the right
+    is_word: Tensor  # (rows, words)
+    gaps: Tensor  # (rows,): how many of them come before the seeds
+
+
+class ContextEncoder(SeedEncoder):
+    """The seed's vector, joined to one for the context."""
 
     def __init__(self, config: CaseConfig) -> None:
         super().__init__(config)
         self.output_size = 2 * config.hidden_size
         self.unk_token_id = config.unk_token_id
         self.context_words = WordTable(config.context_vocab_size or config.vocab_size, config.hidden_size)
-        self.scorer = SCORERS[config.attention](config.hidden_size)
+
+    @abstractmethod
+    def read(self, seeds: Tensor, context: Context) -> Tensor:
+        """Context vectors `(rows, seeds, size)`, or `(rows, 1, size)` if all seeds get the same. Zero for no words."""
 
     def forward(self, text: Tokens, facts: SeedFacts | None, terms: TermTable) -> Tensor:
         seeds, present = self.seed_vectors(text.input_ids, text.seed_mask)
-        ids, is_word = pack_left(text.input_ids, text.attention_mask.bool() & (text.seed_mask == 0))
+        is_context = text.attention_mask.bool() & (text.seed_mask == 0)
+        ids, is_word = pack_left(text.input_ids, is_context)
         ids = ids.masked_fill(ids >= self.context_words.num_embeddings, self.unk_token_id)
-        distinct, positions = ids.unique(return_inverse=True)
-        states = self.context_words(distinct)
-        scores = self.scorer(seeds=seeds, keys=functional.embedding(positions, self.scorer.keys(states)))
-        # A finite floor and a second masking give a zero vector for an empty context, where -inf would give NaN.
-        weights = scores.masked_fill(~is_word[:, None], torch.finfo(scores.dtype).min).softmax(-1) * is_word[:, None]
-        contexts = weights @ functional.embedding(positions, states)
+        gaps = (is_context & (text.seed_mask.cumsum(1) == 0)).sum(1)
+        contexts = self.read(seeds, Context(ids, is_word, gaps)).expand_as(seeds)
         chosen = present.flatten().nonzero().squeeze(1)
         return torch.cat([part.flatten(0, 1).index_select(0, chosen) for part in (seeds, contexts)], dim=1)
+
+
+class BagOfWordsEncoder(ContextEncoder):
+    """NBOW: an attention-weighted sum of the context's word vectors."""
+
+    def __init__(self, config: CaseConfig) -> None:
+        super().__init__(config)
+        self.scorer = SCORERS[config.attention](config.hidden_size)
+
+    def read(self, seeds: Tensor, context: Context) -> Tensor:
+        distinct, positions = context.ids.flatten().unique(return_inverse=True)
+
+        def by_word(rows: Tensor) -> Tensor:
+            return rows.index_select(0, positions).unflatten(0, context.ids.shape)
+
+        states = self.context_words(distinct)
+        scores = self.scorer(seeds=seeds, keys=by_word(self.scorer.keys(states)))
+        return attend(scores, by_word(states), context.is_word)

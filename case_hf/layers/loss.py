@@ -1,11 +1,10 @@
 """Multi-label softmax losses. Labels are `(queries, n)` term ids, padded with `NO_LABEL`."""
 
+from collections.abc import Callable
 from typing import NamedTuple
 
 import torch
 from torch import Tensor
-
-from case_hf.layers.term_vectors import TermVectors
 
 NO_LABEL = -100
 
@@ -35,12 +34,20 @@ def _mean_loss(log_totals: Tensor, label_logits: Tensor, is_label: Tensor) -> Te
     return (losses * (counts > 0)).sum() / (counts > 0).sum().clamp(min=1)
 
 
+def _consuming_logsumexp(logits: Tensor) -> Tensor:
+    """`logsumexp(1, keepdim=True)` in the logits' own memory. The backward pass reuses its exponentials."""
+    peaks = logits.detach().amax(1, keepdim=True)
+    return logits.sub_(peaks).exp_().sum(1, keepdim=True).log() + peaks
+
+
 def softmax_loss(logits: Tensor, labels: Tensor) -> Tensor:
     """The mean over queries of the mean negative log-probability of their labels."""
     return _mean_loss(logits.logsumexp(1), logits.gather(1, labels.clamp(min=0)), labels != NO_LABEL)
 
 
-def sampled_softmax_loss(queries: Tensor, labels: Tensor, negatives: Negatives, terms: TermVectors) -> Tensor:
+def sampled_softmax_loss(
+    queries: Tensor, labels: Tensor, negatives: Negatives, terms: Callable[[Tensor], tuple[Tensor, Tensor]]
+) -> Tensor:
     """`softmax_loss`, with the sum over a query's other terms estimated from the negatives (Jean et al., 2015)."""
     is_label = labels != NO_LABEL
     rows, label_ids = is_label.nonzero(as_tuple=True)[0], labels[is_label]
@@ -59,5 +66,5 @@ def sampled_softmax_loss(queries: Tensor, labels: Tensor, negatives: Negatives, 
     columns = column_of[labelled]
     with torch.no_grad():  # they get no gradient anyway, and this spares autograd a copy of the logits
         logits[rows[columns >= 0], columns[columns >= 0]] = torch.finfo(logits.dtype).min
-    log_totals = torch.cat([label_logits, logits.float().logsumexp(1, keepdim=True)], dim=1).logsumexp(1)
+    log_totals = torch.cat([label_logits, _consuming_logsumexp(logits.float())], dim=1).logsumexp(1)
     return _mean_loss(log_totals, label_logits, is_label)

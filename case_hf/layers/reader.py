@@ -22,7 +22,8 @@ def has_fast_bfloat16() -> bool:
 
 
 def _mean(states: Tensor, chosen: Tensor) -> Tensor:
-    return (chosen[:, None].float() @ states.float()).squeeze(1) / chosen.sum(1, keepdim=True).clamp(min=1)
+    sums = (chosen[:, None].float() @ states.float()).float()  # mixed precision narrows a product
+    return sums.squeeze(1) / chosen.sum(1, keepdim=True).clamp(min=1)
 
 
 class Reader(nn.Module):

@@ -31,6 +31,7 @@ def check_options_fit(options: TrainingOptions, config: CaseConfig) -> None:
         "attention": config.attention,
         "backbone": config.backbone_name,
         "hidden_size": config.hidden_size,
+        "context_window": config.context_window,
     }
     for name, value in fixed.items():
         if getattr(options, name) not in (None, value):

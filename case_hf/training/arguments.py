@@ -9,7 +9,17 @@ from case_hf.errors import InputError
 DEFAULT_BACKBONE = "sentence-transformers/all-MiniLM-L6-v2"
 _MIN_STEPS_PER_EPOCH = 100
 _MAX_LISTS_PER_STEP = 1024
-_POSITIVE = ("hidden_size", "epochs", "batch_size", "accumulation", "learning_rate", "negatives", "checkpoint_steps")
+_POSITIVE = (
+    "hidden_size",
+    "context_window",
+    "min_word_count",
+    "epochs",
+    "batch_size",
+    "accumulation",
+    "learning_rate",
+    "negatives",
+    "checkpoint_steps",
+)
 
 Gradients = Literal["auto", "sparse", "dense"]
 
@@ -27,6 +37,11 @@ class TrainingOptions:
     backbone: str | None = None
     start_from: str | None = None
     hidden_size: int | None = None
+    context_window: int | None = None
+    min_word_count: int | None = None  # of a context word. None is 2, for the 25,000 commonest
+    cbow: bool = False
+    augment: bool = True  # make a word-level encoder's samples look like users' queries
+    without_hypernyms: bool = False
     epochs: int = 8
     batch_size: int | None = None  # lists in a step, over all processes
     accumulation: int = 1  # parts that each process cuts its share of a step into
@@ -50,6 +65,10 @@ class TrainingOptions:
         for name in ("random_seed", "links_per_term"):
             if (value := getattr(self, name)) < 0:
                 raise InputError(f"{flag(name)} must be 0 or more, not {value}.")
+        if (self.cbow or self.min_word_count or not self.augment) and (
+            self.start_from or self.encoder == "transformer"
+        ):
+            raise InputError("--cbow, --min-word-count and --no-augment are for a new word-level model.")
         if self.start_from is None:
             self.model_config()
             if self.backbone and self.encoder != "transformer":
@@ -58,7 +77,7 @@ class TrainingOptions:
     def model_config(self, **fields: Any) -> CaseConfig:
         encoder = self.encoder or "nbow"
         sizes: dict[str, Any] = {"hidden_size": 128, "context_window": 12} if encoder == "transformer" else {}
-        sizes |= {"hidden_size": self.hidden_size} if self.hidden_size else {}
+        sizes |= {name: size for name in ("hidden_size", "context_window") if (size := getattr(self, name))}
         return CaseConfig(context_encoder=encoder, attention=self.attention, **sizes, **fields)
 
     def lists_per_step(self, lists: int) -> int:
@@ -73,5 +92,6 @@ class TrainingOptions:
             attention=config.attention,
             backbone=config.backbone_name,
             hidden_size=config.hidden_size,
+            context_window=config.context_window,
             batch_size=self.lists_per_step(lists),
         )

@@ -79,6 +79,10 @@ class TokenBatches(Batches):
     def __init__(self, lists: TrainingLists, tokenizer: CaseTokenizer, options: TrainingOptions) -> None:
         super().__init__(lists, options)
         self._pad, self._unk = tokenizer.pad_token_id, tokenizer.unk_token_id
+        self._augment = options.augment
+
+    def _sometimes(self, share: float, draw: Draw, shape: int | tuple[int, ...]) -> NDArray[np.bool_]:
+        return draw.random.random(shape) < share * self._augment
 
     def _inputs(self, draw: Draw, mine: slice) -> dict[str, Any]:
         left, right = self._contexts(draw)
@@ -86,16 +90,17 @@ class TokenBatches(Batches):
 
     def _contexts(self, draw: Draw) -> tuple[Ids, Ids]:
         sides = np.stack([self.lists.left[draw.lists], self.lists.right[draw.lists]])
-        sides[:, draw.random.random(len(draw.lists)) < _BARE_SEED] = ABSENT
-        sides[draw.random.random(sides.shape) < _DROPPED_WORD] = ABSENT
+        sides[:, self._sometimes(_BARE_SEED, draw, len(draw.lists))] = ABSENT
+        sides[self._sometimes(_DROPPED_WORD, draw, sides.shape)] = ABSENT
         return sides[0], sides[1]
 
     def _seeds(self, draw: Draw) -> Ids:
         """Tokens `(lists, places, tokens)`."""
-        _, members, is_seed, random = draw
-        spellings = np.where(random.random(members.shape) < _OTHER_NUMBER, self.lists.other_number[members], members)
+        _, members, is_seed, _ = draw
+        is_changed = self._sometimes(_OTHER_NUMBER, draw, members.shape)
+        spellings = np.where(is_changed, self.lists.other_number[members], members)
         tokens = self.lists.tokens[spellings]
-        hidden = random.random(members.shape) < _UNKNOWN_SEED
+        hidden = self._sometimes(_UNKNOWN_SEED, draw, members.shape)
         tokens[hidden] = ABSENT
         tokens[hidden, 0] = self._unk
         tokens[~is_seed] = ABSENT

@@ -4,7 +4,7 @@ from dataclasses import asdict
 
 from huggingface_hub import EvalResult, ModelCardData
 
-from case_hf.cards import name_list, table
+from case_hf.cards import code, name_list, table
 from case_hf.configuration import CaseConfig
 from case_hf.data.folder import Summary
 from case_hf.training.arguments import TrainingOptions
@@ -19,6 +19,7 @@ def model_card(config: CaseConfig, data: Summary, options: TrainingOptions, prog
     )
     header = ModelCardData(
         language="en",
+        license=data.license,
         library_name="transformers",
         tags=["case-hf", "context-expansion"],
         model_name=f"case-{config.context_encoder}",
@@ -29,6 +30,7 @@ def model_card(config: CaseConfig, data: Summary, options: TrainingOptions, prog
         f"It holds the encoder `{config.backbone_name}`, whose licence applies too." if config.backbone_name else "",
         f"It was adapted from `{options.start_from}`, whose data and licence apply too." if options.start_from else "",
     ]
+    licence = f"Their sources are under {code(data.license)}:" if data.license else "The sources' licences apply:"
     epochs = [(i, f"{epoch['loss']:.3f}", f"{epoch['recall@10']:.2f}") for i, epoch in enumerate(progress.epochs, 1)]
     return f"""---
 {header.to_yaml()}
@@ -50,7 +52,7 @@ expand("A sentence with its [seed] in brackets.")
 ## Data
 
 {data.lists["train"]:,} training lists, found by `case-hf derive`. A term is ranked if it is in {data.min_term_count} or
-more of them. The sources' licences apply:
+more of them. {licence}
 
 {name_list(data.sources)}
 

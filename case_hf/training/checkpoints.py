@@ -43,8 +43,12 @@ class RunFolder:
         self._run_file = self._checkpoints / _RUN_FILE
         if not resume:
             require_vacant(output, "Pass --resume to continue a run there, or choose another --output.")
-        elif not self._run_file.is_file():
+        elif not self.holds_run(output):
             raise InputError(f"{output} holds no run to resume. Check --output, or start one without --resume.")
+
+    @staticmethod
+    def holds_run(output: Path) -> bool:
+        return (output / CHECKPOINTS / _RUN_FILE).is_file()
 
     def claim(self, accelerator: Accelerator, run: dict[str, Any]) -> None:
         """Record what defines a new run, or check that a resumed one is the same."""

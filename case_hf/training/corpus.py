@@ -11,7 +11,7 @@ from numpy.typing import NDArray
 from case_hf.data.folder import ListRow
 from case_hf.layers.loss import NO_LABEL
 from case_hf.terms import in_other_number
-from case_hf.tokenization import MAX_SEED_TOKENS, CaseTokenizer, near_seed, word_level_backend
+from case_hf.tokenization import MAX_SEED_TOKENS, CaseTokenizer, WordSplitter, near_seed
 from case_hf.training.labels import Labels
 
 ABSENT = -1
@@ -48,27 +48,27 @@ def padded(rows: Sequence[Sequence[int]], width: int) -> Ids:
 
 
 def _count_words(texts: Iterable[str]) -> Counter[str]:
-    backend = word_level_backend()
-    # Splitting at spaces first leaves the tokenizer only the distinct pieces.
-    pieces = Counter(chain.from_iterable(map(str.split, texts)))
-    words: Counter[str] = Counter()
-    for piece, count in pieces.items():
-        for word, _ in backend.pre_tokenizer.pre_tokenize_str(backend.normalizer.normalize_str(piece)):
+    splitter, words = WordSplitter(), Counter[str]()
+    for piece, count in Counter(chain.from_iterable(map(str.split, texts))).items():
+        for word in splitter.words_of(piece):
             words[word] += count
     return words
 
 
-def word_vocabulary(rows: Sequence[ListRow], labels: Labels, window: int) -> tuple[list[str], list[str]]:
-    """The common context words, and the words of terms."""
+def word_vocabulary(
+    rows: Sequence[ListRow], labels: Labels, window: int, min_count: int | None = None
+) -> tuple[list[str], list[str]]:
+    """The common context words, or all that reach `min_count`; and the words of terms."""
     context = _count_words(side for row in rows for side in near_seed(row.left, row.right, window))
     # Words seen once stay unknown, so that the model learns what to do with an unknown word.
-    context_words = [word for word, count in context.most_common(_MAX_CONTEXT_WORDS) if count > 1]
+    commonest = context.most_common(None if min_count else _MAX_CONTEXT_WORDS)
+    context_words = [word for word, count in commonest if count >= (min_count or 2)]
     term_words = _count_words(chain(labels.id_of, labels.terms))
     other_forms = _count_words(map(in_other_number, labels.terms))
     return context_words, [*term_words, *filter(context.__contains__, other_forms)]
 
 
-def _pieces(terms: list[str], labels: Labels) -> list[list[str]]:
+def list_pieces(terms: list[str], labels: Labels) -> list[list[str]]:
     """The parts of a list that can be learned from: each has a label to predict, and another term to be its seed."""
     terms = list({labels.id_of.get(term, term): term for term in terms}.values())
     count = -(-len(terms) // MAX_LIST_TERMS)
@@ -77,7 +77,7 @@ def _pieces(terms: list[str], labels: Labels) -> list[list[str]]:
 
 
 def encode_lists(rows: Sequence[ListRow], labels: Labels, tokenizer: CaseTokenizer, window: int) -> TrainingLists:
-    pieces = [(row, piece) for row in rows for piece in _pieces(row.terms, labels)]
+    pieces = [(row, piece) for row in rows for piece in list_pieces(row.terms, labels)]
     number_of: dict[str, int] = {}
     members = padded([[number_of.setdefault(t, len(number_of)) for t in piece] for _, piece in pieces], MAX_LIST_TERMS)
 

@@ -12,13 +12,14 @@ from typing import Any
 import numpy as np
 import torch
 from accelerate import Accelerator
-from accelerate.utils import DistributedDataParallelKwargs, broadcast_object_list, set_seed
+from accelerate.tracking import get_available_trackers
+from accelerate.utils import DistributedDataParallelKwargs, gather_object, set_seed
 from torch.optim import Optimizer
 from tqdm.auto import tqdm
 
 from case_hf.data.folder import Summary, read_split
 from case_hf.errors import InputError
-from case_hf.evaluation.evaluator import Example, evaluate_ranker, examples_from
+from case_hf.evaluation.evaluator import Example, examples_from, recall_at_10, score_ranker
 from case_hf.evaluation.rankers import ModelRanker
 from case_hf.loading import load_pipeline
 from case_hf.pipeline import ContextExpansionPipeline
@@ -26,6 +27,7 @@ from case_hf.training.arguments import TrainingOptions
 from case_hf.training.backbone import public_name
 from case_hf.training.batches import Batches
 from case_hf.training.card import model_card
+from case_hf.training.cbow import WordVectors
 from case_hf.training.checkpoints import Progress, RunFolder
 from case_hf.training.corpus import TrainingLists
 from case_hf.training.linking import link_terms
@@ -33,6 +35,7 @@ from case_hf.training.optimizers import build_optimizers, set_learning_rate
 from case_hf.training.start import Start, prepare_batches, start_run
 
 _FREE_ON_RESUME = ("epochs", "checkpoint_steps", "accumulation")
+_STEPS_PER_LOG = 10
 
 logger = logging.getLogger(__name__)
 
@@ -62,12 +65,24 @@ def train_step(
 
 
 def _validate(accelerator: Accelerator, start: Start, examples: list[Example]) -> float:
-    recall = [0.0]
-    if accelerator.is_main_process:
-        ranker = ModelRanker(ContextExpansionPipeline(start.model, start.tokenizer, device=accelerator.device))
-        recall = [evaluate_ranker(ranker, examples, "Validating")["recall@10"]]
-        start.model.train()
-    return broadcast_object_list(recall)[0]
+    """Each process scores its own share. None is padded out, so each query counts once."""
+    mine = examples[accelerator.process_index :: accelerator.num_processes]
+    label = "Validating" if accelerator.is_main_process else None
+    ranker = ModelRanker(ContextExpansionPipeline(start.model, start.tokenizer, device=accelerator.device))
+    recalls = gather_object(score_ranker(ranker, mine, label).values().tolist() if mine else [])
+    start.model.train()
+    return math.fsum(recalls) / len(recalls)
+
+
+def start_accelerator(output: Path, trackers: Sequence[str]) -> Accelerator:
+    # Accelerate passes over a tracker that is not installed, in silence.
+    installed = list(map(str, get_available_trackers()))
+    if missing := [name for name in trackers if name not in installed]:
+        raise InputError(f"The tracker {missing[0]} is not installed. Installed: {', '.join(installed) or 'none'}.")
+    handlers = [DistributedDataParallelKwargs(broadcast_buffers=False)]
+    # Told nothing, each launched process on a machine with no GPU would believe that it is alone.
+    cpu = not torch.accelerator.is_available()
+    return Accelerator(cpu=cpu, log_with=list(trackers) or None, project_dir=output / "logs", kwargs_handlers=handlers)
 
 
 def _identity(options: TrainingOptions, lists: TrainingLists) -> dict[str, Any]:
@@ -85,21 +100,26 @@ def train(
     options: TrainingOptions | None = None,
     resume: bool = False,
     readings: Path | None = None,
+    trackers: Sequence[str] = (),
+    word_vectors: WordVectors | None = None,
 ) -> Progress:
     """Train on a derived dataset, and keep the epoch with the best validation Recall@10 in `output`.
 
-    A transformer's readings of the data are kept in `readings`, or else beside the checkpoints.
+    A transformer's readings of the data are kept in `readings`, or else beside the checkpoints. `trackers` are
+    Accelerate's, by name. `word_vectors` spares a run with `options.cbow` from training its own.
     """
     data, options = Path(data), options or TrainingOptions()
     summary, folder = Summary.load(data), RunFolder(Path(output), resume)
-    accelerator = Accelerator(kwargs_handlers=[DistributedDataParallelKwargs(broadcast_buffers=False)])
+    accelerator = start_accelerator(Path(output), trackers)
     say = logger.info if accelerator.is_main_process else logger.debug
     set_seed(options.random_seed)
 
     say("Reading %s training lists.", f"{summary.lists['train']:,}")
-    start = start_run(data, summary, options)
+    start = start_run(data, summary, options, word_vectors)
     network, tokenizer = start.model.to(accelerator.device), start.tokenizer
-    validation = examples_from(read_split(data, "validation"), options.validation_queries)
+    validation = list(
+        examples_from(read_split(data, "validation", options.without_hypernyms), options.validation_queries)
+    )
     options = options.settled(network.config, len(start.lists))
     if options.gradients == "auto":  # NCCL cannot average sparse gradients, and a GPU has little to gain from them
         options = replace(options, gradients="sparse" if accelerator.device.type == "cpu" else "dense")
@@ -108,8 +128,16 @@ def train(
     batches = prepare_batches(start, options, readings or folder.readings)
     model, *optimizers = accelerator.prepare(network.train(), *build_optimizers(network, options.gradients == "sparse"))
     progress = folder.restore(accelerator)
+    accelerator.init_trackers("case-hf", {name: value for name, value in asdict(options).items() if value is not None})
     processes = f"{accelerator.num_processes} processes" if accelerator.num_processes > 1 else "1 process"
-    say("Training on %s terms, in %s on %s.", f"{len(tokenizer.terms):,}", processes, accelerator.device.type)
+    precision = "" if accelerator.mixed_precision == "no" else f", with {accelerator.mixed_precision}"
+    say(
+        "Training on %s terms, in %s on %s%s.",
+        f"{len(tokenizer.terms):,}",
+        processes,
+        accelerator.device.type,
+        precision,
+    )
 
     steps = options.epochs * batches.steps_per_epoch
     bar = tqdm(
@@ -127,12 +155,15 @@ def train(
             progress.step += 1
             progress.loss_sum += loss
             bar.update()
+            if progress.step % _STEPS_PER_LOG == 0:
+                accelerator.log({"loss": loss}, progress.step)
 
             ends_epoch = progress.step % batches.steps_per_epoch == 0
             if ends_epoch:
                 recall = _validate(accelerator, start, validation)
                 loss, progress.loss_sum = progress.loss_sum / batches.steps_per_epoch, 0.0
                 progress.epochs.append({"loss": loss, "recall@10": recall})
+                accelerator.log({"epoch_loss": loss, "validation_recall_at_10": recall}, progress.step)
                 say("Epoch %d: loss %.3f, validation Recall@10 %.2f", len(progress.epochs), loss, recall)
                 if accelerator.is_main_process and progress.best_epoch == len(progress.epochs):
                     card = model_card(network.config, summary, options, progress)
@@ -143,7 +174,7 @@ def train(
     if network.links is not None and accelerator.is_main_process:
         best = load_pipeline(str(folder.unlinked.absolute()), str(accelerator.device))
         link_terms(best.model, tokenizer, start.lists, network.links.all())
-        progress.linked_recall = evaluate_ranker(ModelRanker(best), validation, "Validating")["recall@10"]
+        progress.linked_recall = recall_at_10(ModelRanker(best), validation, "Validating")
         folder.publish(best.model, tokenizer, model_card(network.config, summary, options, progress), options.quantize)
         say("With links between terms: validation Recall@10 %.2f", progress.linked_recall)
     say("The best model, of epoch %d, is in %s.", progress.best_epoch, output)

@@ -2,7 +2,9 @@
 
 from collections.abc import Sequence
 
-from torch.optim import Adam, Optimizer, SparseAdam
+import torch
+from torch.optim import Adam, Optimizer
+from torch.optim.adam import adam
 
 from case_hf.layers.term_vectors import WordTable
 from case_hf.modeling import CaseModel
@@ -12,6 +14,29 @@ from case_hf.training.arguments import TrainingOptions
 # soon lose what it starts with.
 _WIDE_LAYER_PACE, _SPELLER_PACE = 0.15, 0.03
 _WARM_UP_STEPS = 30
+
+
+class RowAdam(Adam):
+    """Adam on the rows that a sparse gradient holds: `SparseAdam` by way of the fused kernel, which is far faster."""
+
+    @torch.no_grad()
+    def step(self, closure: None = None) -> None:  # type: ignore[override]
+        for group in self.param_groups:
+            settings = {name: group[name] for name in ("lr", "eps", "weight_decay", "amsgrad", "maximize")}
+            settings["beta1"], settings["beta2"] = group["betas"]
+            for table in group["params"]:
+                if table.grad is None:
+                    continue
+                if not (state := self.state[table]):
+                    state.update(
+                        step=table.new_zeros(()), exp_avg=torch.zeros_like(table), exp_avg_sq=torch.zeros_like(table)
+                    )
+                gradient, wholes = table.grad.coalesce(), (table, state["exp_avg"], state["exp_avg_sq"])
+                rows = gradient.indices()[0]
+                weights, means, squares = parts = [whole.index_select(0, rows) for whole in wholes]
+                adam([weights], [gradient.values()], [means], [squares], [], [state["step"]], fused=True, **settings)
+                for whole, part in zip(wholes, parts, strict=True):
+                    whole.index_put_((rows,), part)
 
 
 def build_optimizers(model: CaseModel, sparse: bool) -> list[Optimizer]:
@@ -26,10 +51,10 @@ def build_optimizers(model: CaseModel, sparse: bool) -> list[Optimizer]:
         speller = model.terms.speller.weight
         paces = {_SPELLER_PACE: [speller], _WIDE_LAYER_PACE: [weight for weight in others if weight is not speller]}
     table_group = [{"params": table_weights, "pace": 1.0}]
-    optimizers: list[Optimizer] = [SparseAdam(table_group) if sparse else Adam(table_group, fused=True)]
-    if paces:
-        optimizers.append(Adam([{"params": weights, "pace": pace} for pace, weights in paces.items()], fused=True))
-    return optimizers
+    groups = [{"params": weights, "pace": pace} for pace, weights in paces.items()]
+    if not sparse:
+        return [Adam(table_group + groups, fused=True)]
+    return [RowAdam(table_group, fused=True), *([Adam(groups, fused=True)] if groups else [])]
 
 
 def set_learning_rate(

@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 import torch
 
-from case_hf.data.folder import ListRow, Summary, read_split
+from case_hf.data.folder import ListRow, Summary, read_sentences, read_split
 from case_hf.errors import InputError
 from case_hf.lexicon import Lexicon
 from case_hf.loading import load_pipeline
@@ -15,6 +15,7 @@ from case_hf.training.adapting import check_options_fit, grow_model, merge_label
 from case_hf.training.arguments import TrainingOptions
 from case_hf.training.backbone import new_transformer_model, tie_terms_to_spellings
 from case_hf.training.batches import Batches, TokenBatches
+from case_hf.training.cbow import WordVectors, start_from_vectors, train_cbow
 from case_hf.training.corpus import TrainingLists, encode_lists, word_vocabulary
 from case_hf.training.labels import Labels, choose_labels
 from case_hf.training.read_batches import ReadBatches
@@ -31,7 +32,7 @@ class Start(NamedTuple):
     inherited_terms: int  # from the model in --from
 
 
-def _rows_and_labels(data: Path, summary: Summary) -> tuple[list[ListRow], Labels]:
+def rows_and_labels(data: Path, summary: Summary) -> tuple[list[ListRow], Labels]:
     rows = list(read_split(data, "train"))
     if len(rows) < MIN_LISTS or not summary.lists["validation"]:
         raise InputError(
@@ -57,7 +58,9 @@ def _new_model(rows: list[ListRow], labels: Labels, options: TrainingOptions) ->
     if options.encoder == "transformer":
         model, tokenizer = new_transformer_model(_lexicon(rows, labels), options)
     else:
-        context_words, term_words = word_vocabulary(rows, labels, options.model_config().context_window)
+        context_words, term_words = word_vocabulary(
+            rows, labels, options.model_config().context_window, options.min_word_count
+        )
         backend = word_level_backend(dict.fromkeys([*context_words, *term_words]))
         tokenizer = CaseTokenizer(_lexicon(rows, labels), tokenizer_object=backend)
         sizes = {"vocab_size": len(tokenizer), "context_vocab_size": len(context_words) + 2}
@@ -65,13 +68,19 @@ def _new_model(rows: list[ListRow], labels: Labels, options: TrainingOptions) ->
     return model, tokenizer
 
 
-def start_run(data: Path, summary: Summary, options: TrainingOptions) -> Start:
+def start_run(data: Path, summary: Summary, options: TrainingOptions, word_vectors: WordVectors | None = None) -> Start:
     old = None if options.start_from is None else load_pipeline(options.start_from, "cpu")
     if old is not None:
         check_options_fit(options, old.model.config)
-    rows, labels = _rows_and_labels(data, summary)
+    rows, labels = rows_and_labels(data, summary)
+    if options.without_hypernyms:
+        rows = [row.without_cue() for row in rows]
     if old is None:
         model, tokenizer = _new_model(rows, labels, options)
+        if options.cbow:
+            size = model.config.hidden_size
+            vectors = word_vectors or train_cbow(read_sentences(data, "train"), size, options.random_seed)
+            start_from_vectors(model, tokenizer, vectors)
     else:
         rows += rehearsal(old, len(rows), options.random_seed)
         labels = merge_labels(old.tokenizer.lexicon, labels, rows)

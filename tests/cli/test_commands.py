@@ -16,7 +16,7 @@ def test_from_raw_text_to_expansions(run, corpus, tmp_path):
     assert (code, out) == (0, "")
     assert err.count("validation Recall@10") == 2
     report = json.loads(run("evaluate", "--data", tmp_path / "lists", "--model", tmp_path / "model", "--json")[1])
-    assert len(report["model"]) == len(report["counts"]) == 12
+    assert len(report["model"]) == len(report["counts"]) == 16
     assert report["model"]["recall@10"] > 90
     out = run(
         "expand", "Miners dig for zinc.", "--seed", "zinc", "--model", tmp_path / "model", "--top-k", 3, "--json"

@@ -5,6 +5,7 @@ from toy import sentences, write_corpus
 from case_hf.data import mining
 from case_hf.data.derive import derive
 from case_hf.data.folder import Summary, read_split
+from case_hf.data.selection import Selection
 from case_hf.data.splits import SPLITS
 from case_hf.errors import InputError
 
@@ -58,7 +59,11 @@ def test_workers_do_not_change_the_result(corpus, data, tmp_path, monkeypatch):
 
 def test_pairs_need_listed_terms_and_are_never_held_out(tmp_path):
     pairs = [f"On day{i} we had pear and {fruit}." for i in range(100) for fruit in ("plum", "quince")]
-    derive([write_corpus(tmp_path / "c.jsonl", [*sentences(), *pairs])], tmp_path / "out", with_pairs=True)
+    derive(
+        [write_corpus(tmp_path / "c.jsonl", [*sentences(), *pairs])],
+        tmp_path / "out",
+        selection=Selection(with_pairs=True),
+    )
     found = {s: {tuple(row.terms) for row in read_split(tmp_path / "out", s) if len(row.terms) == 2} for s in SPLITS}
     assert found == {"train": {("pear", "plum")}, "validation": set(), "test": set()}
 

@@ -1,21 +1,46 @@
 import math
 import shutil
+import signal
+import subprocess
+import sys
 from dataclasses import replace
 
 import numpy as np
 import pytest
 import torch
+from huggingface_hub import ModelCard
 from safetensors.torch import load_file
+from tensorboard.backend.event_processing.event_accumulator import EventAccumulator
 from toy import FRUIT, METALS, sentences, terms_of, write_corpus
 
 from case_hf.data.derive import derive
-from case_hf.data.folder import Summary, read_split
+from case_hf.data.folder import Summary, read_sentences, read_split
 from case_hf.errors import InputError
 from case_hf.loading import load_pipeline
 from case_hf.training import loop
 from case_hf.training.arguments import TrainingOptions
+from case_hf.training.cbow import train_cbow
 from case_hf.training.loop import train
 from case_hf.training.start import prepare_batches, start_run
+
+# The third checkpoint is cut off with half of its weights written.
+KILLED_IN_A_CHECKPOINT = """
+import os, signal, sys
+from accelerate import Accelerator
+from case_hf.cli import main
+
+real, calls = Accelerator.save_state, []
+
+def save_state(self, folder):
+    real(self, folder)
+    calls.append(folder)
+    if len(calls) == 3:
+        os.truncate(f"{folder}/model.safetensors", 1000)
+        os.kill(os.getpid(), signal.SIGKILL)
+
+Accelerator.save_state = save_state
+main(sys.argv[1:])
+"""
 
 
 def last_weights(folder):
@@ -40,6 +65,46 @@ def test_an_interrupted_run_resumes_to_the_same_weights(data, trained, encoder, 
     train(data, tmp_path, options, resume=True)  # a finished run stays as it is
     torch.testing.assert_close(last_weights(tmp_path), last_weights(unbroken), rtol=0, atol=0)
     assert (tmp_path / "model.safetensors").read_bytes() == (unbroken / "model.safetensors").read_bytes()
+
+
+def test_a_run_killed_while_it_writes_a_checkpoint_resumes(data, trained, options_for, tmp_path):
+    flags = ["--data", data, "--output", tmp_path, *"--hidden-size 16 --epochs 4 --checkpoint-steps 25".split()]
+    killed = subprocess.run([sys.executable, "-c", KILLED_IN_A_CHECKPOINT, "train", *flags], capture_output=True)
+    assert killed.returncode == -signal.SIGKILL
+    assert (tmp_path / "checkpoints" / "partial" / "model.safetensors").stat().st_size == 1000
+    train(data, tmp_path, options_for("nbow"), resume=True)
+    torch.testing.assert_close(last_weights(tmp_path), last_weights(trained("nbow")), rtol=0, atol=0)
+
+
+def test_a_tracker_gets_the_figures(data, options_for, tmp_path):
+    with pytest.raises(InputError, match=r"tracker abacus is not installed.*tensorboard"):
+        train(data, tmp_path, options_for("nbow"), trackers=["abacus"])
+    progress = train(data, tmp_path, options_for("nbow", epochs=1), trackers=["tensorboard"])
+    events = EventAccumulator(str(tmp_path / "logs" / "case-hf")).Reload()
+    assert events.Scalars("validation_recall_at_10")[0].value == pytest.approx(progress.epochs[0]["recall@10"])
+    assert events.Scalars("loss")[0].value > events.Scalars("loss")[-1].value
+
+
+def test_the_card_comes_from_the_run(corpus, options_for, tmp_path):
+    derive([corpus], tmp_path / "lists", license="cc-by-4.0")
+    progress = train(tmp_path / "lists", tmp_path / "model", options_for("nbow", epochs=1, negatives=17))
+    card = ModelCard.load(tmp_path / "model" / "README.md")
+    assert card.data.license == "cc-by-4.0"
+    assert card.data.eval_results[0].metric_value == round(progress.epochs[0]["recall@10"], 2)
+    assert all(part in card.text for part in ("`corpus.jsonl`", "| negatives | 17 |", "Limits and bias"))
+
+
+def test_cbow_starts_both_word_tables(data, options_for):
+    vectors = train_cbow(read_sentences(data, "train"), 16, random_seed=0)
+    model, tokenizer, *_ = start_run(data, Summary.load(data), options_for("nbow", cbow=True))
+    for word, table in (("zinc", model.encoder.seed_words), ("furnace", model.encoder.context_words)):
+        assert torch.equal(table.weight[tokenizer.convert_tokens_to_ids(word)], vectors.inputs[vectors.row_of[word]])
+
+
+def test_hypernyms_can_be_kept_from_training(data, options_for):
+    for without_hypernyms in (False, True):
+        start = start_run(data, Summary.load(data), options_for("nbow", without_hypernyms=without_hypernyms))
+        assert bool({"fruits", "companies", "metals"} & start.tokenizer.get_vocab().keys()) != without_hypernyms
 
 
 def test_another_random_seed_gives_another_model(data, trained, options_for, tmp_path):

@@ -1,0 +1,1 @@
+"""Derive lists from the WebIsA database (Seitner et al., LREC 2016)."""

@@ -1,0 +1,37 @@
+"""From counts `(words, contexts)` to weights. Every row and column must have a count."""
+
+from collections.abc import Callable
+
+import numpy as np
+from scipy import sparse
+
+# Raises the share of rare contexts, whose PMI would otherwise be too high.
+_SMOOTHING = 0.75
+
+
+def _with_values(counts: sparse.csr_array, values: np.ndarray) -> sparse.csr_array:
+    weights = sparse.csr_array((values.astype(np.float32), counts.indices, counts.indptr), counts.shape, copy=True)
+    weights.eliminate_zeros()
+    return weights
+
+
+def tf_idf(counts: sparse.csr_array) -> sparse.csr_array:
+    """The paper's equations 1 and 2."""
+    idf = np.log(counts.shape[0] / np.bincount(counts.indices))
+    return _with_values(counts, counts.data * (idf / (idf.max() or 1))[counts.indices])
+
+
+def positive_pmi(counts: sparse.csr_array) -> sparse.csr_array:
+    contexts = counts.sum(0, dtype=np.float64) ** _SMOOTHING
+    expected = (
+        np.repeat(counts.sum(1, dtype=np.float64), np.diff(counts.indptr)) * (contexts / contexts.sum())[counts.indices]
+    )
+    return _with_values(counts, np.log(counts.data / expected).clip(min=0))
+
+
+def unit_rows(weights: sparse.csr_array) -> sparse.csr_array:
+    lengths = np.sqrt(weights.power(2).sum(1))
+    return _with_values(weights, weights.data / np.repeat(lengths, np.diff(weights.indptr)))
+
+
+WEIGHTINGS: dict[str, Callable[[sparse.csr_array], sparse.csr_array]] = {"ppmi": positive_pmi, "tfidf": tf_idf}
