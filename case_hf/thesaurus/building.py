@@ -10,7 +10,7 @@ from case_hf.thesaurus.contexts import context_kinds, context_name, count_contex
 from case_hf.thesaurus.lookup import Thesaurus
 from case_hf.thesaurus.storage import Entries
 from case_hf.thesaurus.trees import Treebank
-from case_hf.thesaurus.weighting import WEIGHTINGS, unit_rows
+from case_hf.thesaurus.weighting import WEIGHTINGS
 
 DEFAULT_CONTEXTS, DEFAULT_WEIGHTING, DEFAULT_MIN_COUNT = "dep12", "ppmi", 5
 
@@ -46,7 +46,7 @@ class ThesaurusBuilder:
             words=[bank.spellings[row] for row in rows],
             frequencies=self._frequencies[rows],
             contexts=[context_name(bank, parts[kind].kind, code) for kind, code in zip(kinds, codes, strict=True)],
-            vectors=unit_rows(WEIGHTINGS[weighting](counts)),
+            vectors=WEIGHTINGS[weighting](counts),
             settings={
                 "contexts": contexts,
                 "weighting": weighting,

@@ -31,7 +31,7 @@ class SharedContext(TypedDict):
 
 class Synonym(TypedDict):
     term: str
-    score: float  # a cosine
+    score: float  # from 0 to 1
     contexts: NotRequired[list[SharedContext]]
 
 
@@ -82,7 +82,7 @@ class Thesaurus(PrivatePush):
         return row
 
     def similarities(self, row: int) -> NDArray[np.float32]:
-        """One word's cosine with every word."""
+        """One word's similarity to every word."""
         return (self.entries.vectors[[row]] @ self._by_context).toarray()[0]
 
     def _nearest(self, row: int, top_k: int) -> list[tuple[str, float]]:

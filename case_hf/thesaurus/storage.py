@@ -26,7 +26,7 @@ class Entries(NamedTuple):
     words: list[str]  # commonest first
     frequencies: NDArray[np.int64]
     contexts: list[str]
-    vectors: sparse.csr_array  # (words, contexts), with rows of unit length
+    vectors: sparse.csr_array  # (words, contexts), with rows of at most unit length
     settings: dict[str, Any]
 
 

@@ -7,6 +7,7 @@ from scipy import sparse
 
 # Raises the share of rare contexts, whose PMI would otherwise be too high.
 _SMOOTHING = 0.75
+_HALF_TRUST_CONTEXTS = 20
 
 
 def _with_values(counts: sparse.csr_array, values: np.ndarray) -> sparse.csr_array:
@@ -34,4 +35,14 @@ def unit_rows(weights: sparse.csr_array) -> sparse.csr_array:
     return _with_values(weights, weights.data / np.repeat(lengths, np.diff(weights.indptr)))
 
 
-WEIGHTINGS: dict[str, Callable[[sparse.csr_array], sparse.csr_array]] = {"ppmi": positive_pmi, "tfidf": tf_idf}
+def shrunk_rows(weights: sparse.csr_array) -> sparse.csr_array:
+    """Unit rows, shortened where they have few contexts. By plain cosine, one lucky context puts a rare word first."""
+    sizes = np.diff(weights.indptr)
+    return _with_values(weights, unit_rows(weights).data * np.repeat(sizes / (sizes + _HALF_TRUST_CONTEXTS), sizes))
+
+
+# Each gives vectors whose dot products are the similarities.
+WEIGHTINGS: dict[str, Callable[[sparse.csr_array], sparse.csr_array]] = {
+    "ppmi": lambda counts: shrunk_rows(positive_pmi(counts)),
+    "tfidf": lambda counts: unit_rows(tf_idf(counts)),
+}

@@ -8,7 +8,7 @@ from scipy import sparse
 from case_hf.errors import InputError
 from case_hf.thesaurus.measures import Benchmark, eleven_point_precision
 from case_hf.thesaurus.references import References
-from case_hf.thesaurus.weighting import positive_pmi, tf_idf
+from case_hf.thesaurus.weighting import positive_pmi, shrunk_rows, tf_idf
 
 COUNTS = sparse.csr_array(np.array([[4, 1, 0], [0, 2, 1], [0, 1, 1]], dtype=np.float32))
 
@@ -27,6 +27,12 @@ def test_the_eleven_points_by_hand():
 def test_positive_pmi_by_hand():
     share = 4**0.75 / (2 * 4**0.75 + 2**0.75)
     assert positive_pmi(COUNTS).toarray()[0] == pytest.approx([math.log(4 / 5 / share), 0, 0])
+
+
+def test_one_lucky_context_does_not_outweigh_many():
+    word, lucky, alike = [9] + [1] * 19 + [0] * 20, [1] + [0] * 39, [1] * 40
+    vectors = shrunk_rows(sparse.csr_array(np.array([word, lucky, alike], dtype=np.float32))).toarray()
+    assert vectors[1:] @ vectors[0] == pytest.approx([0.9 / 2 / 21, 28 / 10 / math.sqrt(40) / 2 * 2 / 3])
 
 
 def test_wordnet_and_files_join(wordnet, tmp_path):
