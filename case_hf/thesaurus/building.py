@@ -46,7 +46,7 @@ class ThesaurusBuilder:
             words=[bank.spellings[row] for row in rows],
             frequencies=self._frequencies[rows],
             contexts=[context_name(bank, parts[kind].kind, code) for kind, code in zip(kinds, codes, strict=True)],
-            vectors=WEIGHTINGS[weighting](counts),
+            vectors=WEIGHTINGS[weighting](counts, np.array([part.steps for part in parts])[kinds]),
             settings={
                 "contexts": contexts,
                 "weighting": weighting,

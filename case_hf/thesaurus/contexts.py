@@ -36,6 +36,10 @@ class Counts(NamedTuple):
     matrix: sparse.csr_array  # (lemmas, contexts)
     codes: Numbers
 
+    @property
+    def steps(self) -> int:
+        return int(self.kind[3]) if self.kind.startswith("dep") else 1
+
 
 def _neighbours(bank: Treebank, part: slice) -> Iterator[tuple[Numbers, Numbers]]:
     words = part.start + np.flatnonzero(bank.is_word[part])

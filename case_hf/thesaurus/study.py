@@ -55,7 +55,7 @@ def _plot(corpora: dict[str, Scores], kinds: Sequence[str], path: Path) -> None:
         column[1].set_xticks(range(len(kinds)), kinds, rotation=30, ha="right")
     panels[0, 0].set_ylabel("average precision (%)")
     panels[1, 0].set_ylabel("correlation")
-    figure.legend(loc="outside upper right", ncols=2)
+    figure.legend(*panels[0, 0].get_legend_handles_labels(), loc="outside upper right", ncols=2)
     figure.savefig(path, dpi=90)
 
 

@@ -8,6 +8,8 @@ from scipy import sparse
 # Raises the share of rare contexts, whose PMI would otherwise be too high.
 _SMOOTHING = 0.75
 _HALF_TRUST_CONTEXTS = 20
+# Long paths are many, and at full weight they drown the direct ones, which say more.
+_SHARE_PER_STEP = 0.6
 
 
 def _with_values(counts: sparse.csr_array, values: np.ndarray) -> sparse.csr_array:
@@ -41,8 +43,12 @@ def shrunk_rows(weights: sparse.csr_array) -> sparse.csr_array:
     return _with_values(weights, unit_rows(weights).data * np.repeat(sizes / (sizes + _HALF_TRUST_CONTEXTS), sizes))
 
 
-# Each gives vectors whose dot products are the similarities.
-WEIGHTINGS: dict[str, Callable[[sparse.csr_array], sparse.csr_array]] = {
-    "ppmi": lambda counts: shrunk_rows(positive_pmi(counts)),
-    "tfidf": lambda counts: unit_rows(tf_idf(counts)),
+def faded(weights: sparse.csr_array, steps: np.ndarray) -> sparse.csr_array:
+    return _with_values(weights, weights.data * (_SHARE_PER_STEP ** (steps - 1))[weights.indices])
+
+
+# From the counts and each context's path length, to vectors whose dot products are the similarities.
+WEIGHTINGS: dict[str, Callable[[sparse.csr_array, np.ndarray], sparse.csr_array]] = {
+    "ppmi": lambda counts, steps: shrunk_rows(faded(positive_pmi(counts), steps)),
+    "tfidf": lambda counts, _: unit_rows(tf_idf(counts)),
 }

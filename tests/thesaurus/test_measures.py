@@ -8,7 +8,7 @@ from scipy import sparse
 from case_hf.errors import InputError
 from case_hf.thesaurus.measures import Benchmark, eleven_point_precision
 from case_hf.thesaurus.references import References
-from case_hf.thesaurus.weighting import positive_pmi, shrunk_rows, tf_idf
+from case_hf.thesaurus.weighting import faded, positive_pmi, shrunk_rows, tf_idf
 
 COUNTS = sparse.csr_array(np.array([[4, 1, 0], [0, 2, 1], [0, 1, 1]], dtype=np.float32))
 
@@ -27,6 +27,10 @@ def test_the_eleven_points_by_hand():
 def test_positive_pmi_by_hand():
     share = 4**0.75 / (2 * 4**0.75 + 2**0.75)
     assert positive_pmi(COUNTS).toarray()[0] == pytest.approx([math.log(4 / 5 / share), 0, 0])
+
+
+def test_longer_paths_weigh_less():
+    assert faded(COUNTS, np.array([1, 2, 3])).toarray()[:2] == pytest.approx(np.array([[4, 0.6, 0], [0, 1.2, 0.36]]))
 
 
 def test_one_lucky_context_does_not_outweigh_many():
