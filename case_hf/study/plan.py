@@ -93,6 +93,7 @@ def deviations(preset: Preset, data: Summary) -> Iterator[str]:
                 yield f"`{flag(name)}` is {ours.get(name)}, not {value}."
     yield "Near-copies are removed. A further 5% of the data is held out, to choose each model's epoch and λ2."
     yield "A batch holds whole lists, and shares its negatives. Adam moves only the table rows that a step used."
-    yield "Term biases start at the log of their counts. Every word of a term has a seed vector, however rare."
+    yield "CBOW vectors are scaled to a mean length of 1, and term biases start at the log of their counts."
+    yield "Every word of a term has a seed vector, however rare."
     yield "Lists of over 12 terms are trained on in pieces. A context is 50 words on each side, not 100 in all."
     yield "The paper does not give the form of PIC, the CNN's width (here 3), CBOW's settings or Adam's rate."

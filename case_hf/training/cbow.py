@@ -40,9 +40,11 @@ def train_cbow(sentences: Sequence[str], size: int, random_seed: int) -> WordVec
 @torch.no_grad()
 def start_from_vectors(model: CaseModel, tokenizer: CaseTokenizer, vectors: WordVectors) -> None:
     """Copy the vectors into the seed table and the context table. Other words keep their random start."""
+    # At CBOW's own lengths, dot products saturate the attention's softmax, and training never recovers.
+    scaled = vectors.inputs / vectors.inputs.norm(dim=1).mean()
     shared = [(i, vectors.row_of[word]) for word, i in tokenizer.get_vocab().items() if word in vectors.row_of]
     ids, rows = torch.tensor(shared, dtype=torch.long).view(-1, 2).T
     for name in ("seed_words", "context_words"):
         if (table := getattr(model.encoder, name, None)) is not None:
             fits = ids < table.num_embeddings
-            table.weight[ids[fits]] = vectors.inputs[rows[fits]]
+            table.weight[ids[fits]] = scaled[rows[fits]]

@@ -94,11 +94,12 @@ def test_the_card_comes_from_the_run(corpus, options_for, tmp_path):
     assert all(part in card.text for part in ("`corpus.jsonl`", "| negatives | 17 |", "Limits and bias"))
 
 
-def test_cbow_starts_both_word_tables(data, options_for):
+def test_cbow_starts_both_word_tables_at_a_mean_length_of_one(data, options_for):
     vectors = train_cbow(read_sentences(data, "train"), 16, random_seed=0)
     model, tokenizer, *_ = start_run(data, Summary.load(data), options_for("nbow", cbow=True))
     for word, table in (("zinc", model.encoder.seed_words), ("furnace", model.encoder.context_words)):
-        assert torch.equal(table.weight[tokenizer.convert_tokens_to_ids(word)], vectors.inputs[vectors.row_of[word]])
+        start = table.weight[tokenizer.convert_tokens_to_ids(word)]
+        assert torch.allclose(start * vectors.inputs.norm(dim=1).mean(), vectors.inputs[vectors.row_of[word]])
 
 
 def test_hypernyms_can_be_kept_from_training(data, options_for):
