@@ -1,13 +1,15 @@
 """A pretrained transformer that reads sentences and spellings. It is frozen, so training reads each text only once."""
 
 import copy
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
+from functools import partial
 
 import torch
 from torch import Tensor, nn
 from transformers import PreTrainedModel
 
 from case_hf.layers.caching import WeightCache
+from case_hf.layers.fused_bert import FusedBert
 
 _NEIGHBOURS = 2
 # On a CPU, larger groups fall out of the cache and pad more.
@@ -26,6 +28,15 @@ def _mean(states: Tensor, chosen: Tensor) -> Tensor:
     return sums.squeeze(1) / chosen.sum(1, keepdim=True).clamp(min=1)
 
 
+def _hidden_states(backbone: PreTrainedModel, input_ids: Tensor, is_token: Tensor | None) -> tuple[Tensor, ...]:
+    return backbone(input_ids, attention_mask=is_token, output_hidden_states=True).hidden_states
+
+
+def _narrowed(backbone: PreTrainedModel) -> Callable[[Tensor, Tensor | None], tuple[Tensor, ...]]:
+    narrow = copy.deepcopy(backbone).bfloat16()  # a copy, so that saving loses nothing
+    return FusedBert(narrow) if FusedBert.fits(narrow) else partial(_hidden_states, narrow)
+
+
 class Reader(nn.Module):
     """Inputs are `(rows, tokens)`, padded on the right, with the tokens that open and close a sequence."""
 
@@ -37,15 +48,15 @@ class Reader(nn.Module):
         self.spelling_size = backbone.config.hidden_size
         self.context_size = 3 * self.spelling_size
         self._low_precision = has_fast_bfloat16() if low_precision is None else low_precision
-        self._narrow: WeightCache[PreTrainedModel] = WeightCache()
+        self._narrow: WeightCache[Callable[[Tensor, Tensor | None], tuple[Tensor, ...]]] = WeightCache()
 
     def _layers(self, input_ids: Tensor, is_token: Tensor) -> tuple[Tensor, ...]:
-        backbone = self.backbone
-        if self._low_precision and input_ids.is_cpu:
-            # A copy, so that saving loses nothing. Being frozen, the weights change all together or not at all.
-            backbone = self._narrow.get([next(backbone.parameters())], lambda: copy.deepcopy(self.backbone).bfloat16())
         mask = None if is_token.all() else is_token
-        return backbone(input_ids, attention_mask=mask, output_hidden_states=True).hidden_states
+        if self._low_precision and input_ids.is_cpu:
+            # Being frozen, the weights change all together or not at all.
+            narrow = self._narrow.get([next(self.backbone.parameters())], partial(_narrowed, self.backbone))
+            return narrow(input_ids, mask)
+        return _hidden_states(self.backbone, input_ids, mask)
 
     def train(self, mode: bool = True) -> "Reader":
         return super().train(False)
