@@ -23,6 +23,7 @@ def test_ls_and_lsco_by_hand():
 
 def test_the_quick_study_writes_every_table_and_goes_on(run, corpus, backbone, tmp_path, monkeypatch):
     command = ["study", corpus, "--preset", "quick", "--output", tmp_path, "--bert", backbone, "--bert-queries", 20]
+    command += ["--batch-size", 8, "--learning-rate", 0.03]  # enough steps to learn from so few lists
     code, report, _ = run(*command, "--table", 6)
     assert (code, "## Table 6" in report, "## Table 3" in report) == (0, True, False)
 
