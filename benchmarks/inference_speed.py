@@ -18,7 +18,7 @@ from statistics import median
 import torch
 
 from case_hf.evaluation.bert_prompt import BertRanker
-from case_hf.layers.reader import has_fast_bfloat16
+from case_hf.layers.low_precision import has_fast_bfloat16
 from case_hf.loading import load_pipeline
 from case_hf.queries import Query, parse_query
 

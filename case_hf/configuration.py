@@ -39,7 +39,9 @@ class CaseConfig(PrivatePush, PreTrainedConfig):
         backbone: For the transformer encoder, the pretrained model's configuration.
         backbone_name: That model's name, for credit. Nothing is loaded from it.
         fusion_size: Width of the layer that joins the transformer's reading to the seed.
-        low_precision: On a CPU, run the transformer in bfloat16. By default, if the processor is faster that way.
+        masks_seed: The transformer reads a mask token in the seed's place. A distilled model reads the seed itself.
+        low_precision: On a CPU, run a transformer model in bfloat16 or 8 bits. By default, as far as the processor is
+            faster that way.
         quantized: The saved matrices are 8-bit. They are widened on loading.
     """
 
@@ -56,6 +58,7 @@ class CaseConfig(PrivatePush, PreTrainedConfig):
     backbone: dict[str, Any] | None = None
     backbone_name: str | None = None
     fusion_size: int = 512
+    masks_seed: bool = True
     low_precision: bool | None = None
     mask_token_id: int | None = None
     pad_token_id: int = 0

@@ -51,8 +51,9 @@ class Lexicon:
     @cached_property
     def _ids_by_key(self) -> dict[str, list[int]]:
         ids = defaultdict(list)
+        # Past the cache, which would hold every term a second time.
         for term_id, term in enumerate(self.terms):
-            ids[term_key(term)].append(term_id)
+            ids[term_key.__wrapped__(term)].append(term_id)
         return dict(ids)
 
     def variants(self, phrase: str) -> list[int]:

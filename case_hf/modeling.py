@@ -64,6 +64,7 @@ class CaseModel(PrivatePush, PreTrainedModel):
         labels: Tensor | None = None,
         negatives: Negatives | None = None,
         readings: Readings | None = None,
+        linked: bool = True,
     ) -> CaseOutput:
         """
         Args:
@@ -72,6 +73,7 @@ class CaseModel(PrivatePush, PreTrainedModel):
             labels: `(queries, n)` ids of the terms listed with each seed, padded with -100.
             negatives: With `labels`, estimate the loss from these terms instead of scoring them all.
             readings: In place of the tokens, what the frozen transformer made of them.
+            linked: Add the bonuses of the seeds' links to the logits.
         """
         text: Tokens | Readings | None = readings
         if input_ids is not None and seed_mask is not None:
@@ -86,7 +88,7 @@ class CaseModel(PrivatePush, PreTrainedModel):
         if labels is not None and negatives is not None:
             return CaseOutput(loss=sampled_softmax_loss(queries, labels, negatives, self.terms))
         logits = self.terms.score_all(queries)
-        if self.links is not None and facts is not None:
+        if linked and self.links is not None and facts is not None:
             logits = self.links(logits, facts.term_ids[:, 0])
         return CaseOutput(None if labels is None else softmax_loss(logits, labels), logits, queries)
 

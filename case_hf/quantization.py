@@ -32,5 +32,8 @@ def dequantize(model: nn.Module) -> None:
     """Scale the whole numbers that were just loaded into the model's matrices."""
     matrices = list(_matrices(model).values())
     for weight, scales in zip(matrices, model.get_buffer(SCALES).split(list(map(len, matrices))), strict=True):
-        weight.data = weight * scales[:, None].to(weight)
+        weight *= scales[:, None].to(weight)
     delattr(model, SCALES)
+    # The other tensors still point into the mapped file, which would stay in memory for their sake.
+    for tensor in (*model.buffers(), *(w for w in model.parameters() if all(w is not matrix for matrix in matrices))):
+        tensor.data = tensor.data.clone()

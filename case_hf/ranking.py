@@ -25,7 +25,7 @@ def distinct_terms(
     return list(best.values())
 
 
-def _top(scores: Tensor, count: int) -> tuple[Tensor, Tensor]:
+def top_scores(scores: Tensor, count: int) -> tuple[Tensor, Tensor]:
     """`scores.topk(count)`, found sooner: the best scores lie in the groups with the best maxima."""
     height, width = scores.shape
     groups = width // _GROUP
@@ -41,7 +41,7 @@ def _top(scores: Tensor, count: int) -> tuple[Tensor, Tensor]:
 
 def ranked_rows(scores: Tensor, expected: int) -> list[Iterator[tuple[int, float]]]:
     """Each row's columns and scores, best first. Little more than `expected` are sorted, unless more are read."""
-    values, columns = _top(scores, 2 * expected + 10)
+    values, columns = top_scores(scores, 2 * expected + 10)
 
     def row(i: int, top_columns: list[int], top_values: list[float]) -> Iterator[tuple[int, float]]:
         yield from zip(top_columns, top_values, strict=True)

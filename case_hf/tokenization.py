@@ -120,15 +120,23 @@ class CaseTokenizer(PrivatePush, TokenizersBackend):
         """Padded `input_ids`, `attention_mask` and `seed_mask`, with `window` tokens on each side of each seed."""
         contexts = self.context_ids([(query.left, query.right) for query in queries], window)
         seeds = self.phrase_ids([query.seed for query in queries])
+        return self.lay_out([(left, seed, right) for (left, right), seed in zip(contexts, seeds, strict=True)], queries)
+
+    def lay_out(self, rows: Sequence[Sequence[list[int]]], queries: Sequence[Query]) -> BatchEncoding:
+        """Each row is the tokens of text and of seeds by turns. `queries` has those seeds, in the same order."""
         opening, closing = self.frame()
-        rows = [(opening + left, seed, right + closing) for (left, right), seed in zip(contexts, seeds, strict=True)]
-        input_ids = np.full((len(rows), max(sum(map(len, row)) for row in rows)), self.pad_token_id)
+        width = len(opening + closing) + max(sum(map(len, row)) for row in rows)
+        input_ids = np.full((len(rows), width), self.pad_token_id)
         attention_mask, seed_mask = np.zeros_like(input_ids), np.zeros_like(input_ids)
-        for i, (left, seed, right) in enumerate(rows):
-            ids = left + seed + right
+        for i, row in enumerate(rows):
+            ids = list(opening)
+            for place, part in enumerate(row):
+                if place % 2:
+                    seed_mask[i, len(ids) : len(ids) + len(part)] = place // 2 + 1
+                ids += part
+            ids += closing
             input_ids[i, : len(ids)] = ids
             attention_mask[i, : len(ids)] = 1
-            seed_mask[i, len(left) : len(left) + len(seed)] = 1
         arrays = {"input_ids": input_ids, "attention_mask": attention_mask, "seed_mask": seed_mask}
         if self.mask_token is not None:  # the tokenizer of a transformer
             arrays["seed_term_ids"] = np.array([self.lexicon.terms_meant_by(query) for query in queries])

@@ -5,11 +5,13 @@ import torch
 from huggingface_hub import constants
 from tokenizers import Tokenizer, models, normalizers, pre_tokenizers
 from toy import sentences, trees, write_corpus
-from transformers import BertConfig, BertForMaskedLM, PreTrainedTokenizerFast, pipeline
+from transformers import AutoTokenizer, BertConfig, BertForMaskedLM, PreTrainedTokenizerFast, pipeline
 
 import case_hf  # noqa: F401
 from case_hf.cli import main
 from case_hf.data.derive import derive
+from case_hf.distillation.loop import distill
+from case_hf.distillation.options import DistillationOptions
 from case_hf.thesaurus.conllu import as_conllu
 from case_hf.thesaurus.parsing import read_treebank
 from case_hf.training.arguments import TrainingOptions
@@ -75,6 +77,28 @@ def trained(data, options_for, tmp_path_factory):
             train(data, root / encoder, options_for(encoder))
         return root / encoder
 
+    return folder
+
+
+@pytest.fixture(scope="session")
+def teacher(backbone, tmp_path_factory):
+    """A language model that is fond of mangoes."""
+    folder, tokenizer = tmp_path_factory.mktemp("teacher") / "mango-bert", AutoTokenizer.from_pretrained(backbone)
+    model = BertForMaskedLM.from_pretrained(backbone)
+    model.get_output_embeddings().bias.data[tokenizer.convert_tokens_to_ids("mango")] = 3
+    for part in (model, tokenizer):
+        part.save_pretrained(folder)
+    return str(folder)
+
+
+@pytest.fixture(scope="session")
+def distillation(trained, teacher):
+    return DistillationOptions(str(trained("transformer")), (teacher,), epochs=1, batch_size=8, learning_rate=0.003)
+
+
+@pytest.fixture(scope="session")
+def distilled(data, distillation, tmp_path_factory):
+    distill(data, folder := tmp_path_factory.mktemp("distilled"), distillation)
     return folder
 
 

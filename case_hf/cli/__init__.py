@@ -11,6 +11,7 @@ from transformers.utils import logging as transformers_logging
 
 from case_hf.cli.demo import demo
 from case_hf.cli.derive import derive
+from case_hf.cli.distill import distill
 from case_hf.cli.evaluate import evaluate
 from case_hf.cli.expand import expand
 from case_hf.cli.grow import grow
@@ -28,7 +29,7 @@ app = typer.Typer(
     pretty_exceptions_enable=False,
     rich_markup_mode=None,  # examples have brackets
 )
-for command in (expand, grow, demo, derive, train, evaluate, push, study):
+for command in (expand, grow, demo, derive, train, distill, evaluate, push, study):
     app.command(no_args_is_help=command not in (expand, demo))(command)
 app.add_typer(thesaurus, name="thesaurus")
 

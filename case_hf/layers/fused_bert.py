@@ -1,30 +1,43 @@
 """BERT's forward pass in few calls. On a CPU, the stock modules' overhead is much of a short query's time."""
 
+from collections.abc import Callable
+from functools import partial
+
 import torch
 from torch import Tensor, nn
 from torch.nn import functional
 from transformers import PreTrainedModel
 
-_Affine = tuple[Tensor, Tensor]  # a weight and its bias
+from case_hf.layers.low_precision import Layer, rounded_up
 
 
 class FusedBert:
-    """Gives a frozen backbone's hidden states, as `output_hidden_states=True` does."""
+    """Gives a backbone's hidden states, as `output_hidden_states=True` does, but spends no work on padding.
 
-    def __init__(self, backbone: PreTrainedModel) -> None:
-        def joined(*modules: nn.Linear | nn.LayerNorm) -> _Affine:
-            return torch.cat([module.weight for module in modules]), torch.cat([module.bias for module in modules])
+    `linear` makes each matrix product from a weight and a bias. Between those, the states are in `dtype`.
+    """
 
-        self._embeddings = backbone.get_submodule("embeddings")
-        self._heads, self._epsilon = backbone.config.num_attention_heads, backbone.config.layer_norm_eps
+    def __init__(
+        self, backbone: PreTrainedModel, linear: Callable[[Tensor, Tensor], Layer], dtype: torch.dtype = torch.float32
+    ) -> None:
+        def joined(*modules: nn.Linear) -> Layer:
+            weights, biases = zip(*((part.weight.to(dtype), part.bias.to(dtype)) for part in modules), strict=True)
+            return linear(torch.cat(weights), torch.cat(biases))
+
+        def norm(module: nn.LayerNorm) -> Layer:
+            affine = {"weight": module.weight.to(dtype), "bias": module.bias.to(dtype)}
+            return partial(torch.layer_norm, normalized_shape=module.normalized_shape, eps=module.eps, **affine)
+
+        self._embeddings, self._heads = backbone.get_submodule("embeddings"), backbone.config.num_attention_heads
+        self._dtype = dtype
         self._layers = [
             (
                 joined(layer.attention.self.query, layer.attention.self.key, layer.attention.self.value),
                 joined(layer.attention.output.dense),
-                joined(layer.attention.output.LayerNorm),
+                norm(layer.attention.output.LayerNorm),
                 joined(layer.intermediate.dense),
                 joined(layer.output.dense),
-                joined(layer.output.LayerNorm),
+                norm(layer.output.LayerNorm),
             )
             for layer in backbone.encoder.layer
         ]
@@ -32,19 +45,19 @@ class FusedBert:
     @staticmethod
     def fits(backbone: PreTrainedModel) -> bool:
         config = backbone.config
-        return config.model_type == "bert" and config.hidden_act == "gelu" and not config.is_decoder
+        return config.model_type in ("bert", "roberta") and config.hidden_act == "gelu" and not config.is_decoder
 
-    def _normalized(self, states: Tensor, norm: _Affine) -> Tensor:
-        return functional.layer_norm(states, states.shape[-1:], *norm, self._epsilon)
-
-    def __call__(self, input_ids: Tensor, is_token: Tensor | None) -> tuple[Tensor, ...]:
-        mask = None if is_token is None else is_token[:, None, None]
-        layers = [states := self._embeddings(input_ids)]
+    def __call__(self, input_ids: Tensor, is_token: Tensor) -> tuple[Tensor, ...]:
+        """The states of padding are arbitrary."""
+        mask = None if is_token.all() else is_token[:, None, None]
+        # The real tokens stand in one column. `places` leads there from the padded rows, and `slots` back.
+        places, slots = is_token.flatten().nonzero().squeeze(1), is_token.flatten().cumsum(0) - 1
+        places = functional.pad(places, (0, rounded_up(len(places)) - len(places)))
+        layers = [states := self._embeddings(input_ids).flatten(0, 1).index_select(0, places).to(self._dtype)]
         for projections, mixing, first_norm, widening, narrowing, second_norm in self._layers:
-            heads = functional.linear(states, *projections).unflatten(2, (3, self._heads, -1))
+            heads = projections(states).index_select(0, slots).view(*input_ids.shape, 3, self._heads, -1)
             queries, keys, values = heads.permute(2, 0, 3, 1, 4).unbind()
-            attended = functional.scaled_dot_product_attention(queries, keys, values, mask).transpose(1, 2).flatten(2)
-            states = self._normalized(states + functional.linear(attended, *mixing), first_norm)
-            wide = functional.gelu(functional.linear(states, *widening))
-            layers.append(states := self._normalized(states + functional.linear(wide, *narrowing), second_norm))
-        return tuple(layers)
+            attended = functional.scaled_dot_product_attention(queries, keys, values, mask).transpose(1, 2)
+            states = first_norm(states + mixing(attended.reshape(len(slots), -1).index_select(0, places)))
+            layers.append(states := second_norm(states + narrowing(functional.gelu(widening(states)))))
+        return tuple(layer.index_select(0, slots).view(*input_ids.shape, -1) for layer in layers)

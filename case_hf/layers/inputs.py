@@ -11,10 +11,10 @@ class Readings(NamedTuple):
 
     contexts: Tensor  # (sentences, context size)
     sentence_of: Tensor  # (queries,)
-    spellings: Tensor  # (queries, spelling size)
+    spellings: Tensor | None = None  # (queries, spelling size), where the contexts were read with the seed masked
 
     def to(self, device: torch.device) -> "Readings":
-        return Readings(*(part.to(device) for part in self))
+        return Readings(*(part.to(device) for part in self if part is not None))
 
 
 class Tokens(NamedTuple):

@@ -1,7 +1,7 @@
 """Multi-label softmax losses. Labels are `(queries, n)` term ids, padded with `NO_LABEL`."""
 
 from collections.abc import Callable
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import torch
 from torch import Tensor
@@ -68,3 +68,26 @@ def sampled_softmax_loss(
         logits[rows[columns >= 0], columns[columns >= 0]] = torch.finfo(logits.dtype).min
     log_totals = torch.cat([label_logits, _consuming_logsumexp(logits.float())], dim=1).logsumexp(1)
     return _mean_loss(log_totals, label_logits, is_label)
+
+
+class _SparseCrossEntropy(torch.autograd.Function):
+    @staticmethod
+    def forward(context: Any, logits: Tensor, rows: Tensor, columns: Tensor, weights: Tensor) -> Tensor:
+        weights = weights * logits[rows, columns].isfinite() / len(logits)
+        shares = logits.softmax(1)
+        loss = -(weights * shares[rows, columns].float().clamp(min=1e-30).log()).sum()
+        shares *= weights.new_zeros(len(logits)).index_add_(0, rows, weights).to(shares)[:, None]
+        context.save_for_backward(shares.index_put_((rows, columns), -weights.to(shares), accumulate=True))
+        return loss
+
+    @staticmethod
+    def backward(context: Any, scale: Tensor) -> tuple[Tensor, None, None, None]:
+        return context.saved_tensors[0] * scale, None, None, None
+
+
+def sparse_cross_entropy(logits: Tensor, rows: Tensor, columns: Tensor, weights: Tensor) -> Tensor:
+    """`cross_entropy` for targets that are `weights` at these places and 0 elsewhere, in few passes over the logits.
+
+    A logit of minus infinity takes no part, whatever its weight.
+    """
+    return _SparseCrossEntropy.apply(logits, rows, columns, weights)

@@ -1,14 +1,16 @@
 """Term vectors: the output side of the model. A term's logit is `vector · query + bias`."""
 
 from abc import ABC, abstractmethod
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager
+from functools import partial
 
 import torch
 from torch import Tensor, nn
 from torch.nn import functional
 
 from case_hf.layers.caching import WeightCache
+from case_hf.layers.low_precision import Int8Linear
 
 _RARE_QUANTILE = 0.1
 _CAPITAL_WEIGHT = 4
@@ -21,10 +23,12 @@ class WordTable(nn.Embedding):
 class TermVectors(nn.Module, ABC):
     """A subclass says how a term's vector is made: by look-up, from its spelling, or both."""
 
+    in_8_bits = False  # how queries are scored on a CPU
+
     def __init__(self, num_terms: int) -> None:
         super().__init__()
         self.num_terms = num_terms
-        self._columns: WeightCache[tuple[Tensor, Tensor]] = WeightCache()
+        self._scorer: WeightCache[Callable[[Tensor], Tensor]] = WeightCache()
 
     @abstractmethod
     def forward(self, term_ids: Tensor) -> tuple[Tensor, Tensor]:
@@ -32,18 +36,24 @@ class TermVectors(nn.Module, ABC):
 
     def score_all(self, queries: Tensor) -> Tensor:
         """Logits `(queries, num_terms)`."""
+        if self.training or torch.is_grad_enabled():
+            return functional.linear(queries, *self.all())
 
-        def columns() -> tuple[Tensor, Tensor]:
-            vectors, biases = self(torch.arange(self.num_terms, device=queries.device))
+        def scorer() -> Callable[[Tensor], Tensor]:
+            vectors, biases = self.all()
+            if self.in_8_bits and vectors.is_cpu:
+                return Int8Linear(vectors, biases)
             # With the terms along the rows' inner dimension, one query is scored over twice as fast on a CPU.
-            return vectors.T.contiguous(), biases
+            return partial(torch.addmm, biases, mat2=vectors.T.contiguous())
 
-        is_learning = self.training or torch.is_grad_enabled()
-        vectors, biases = columns() if is_learning else self._columns.get(self.parameters(), columns)
-        return torch.addmm(biases, queries, vectors)
+        return self._scorer.get(self.parameters(), scorer)(queries)
+
+    def all(self) -> tuple[Tensor, Tensor]:
+        """Every term's vector and bias."""
+        return self(torch.arange(self.num_terms, device=next(self.parameters()).device))
 
     def train(self, mode: bool = True) -> "TermVectors":
-        self._columns.clear()  # fused optimizers change weights without raising their version
+        self._scorer.clear()  # fused optimizers change weights without raising their version
         return super().train(mode)
 
     @contextmanager
@@ -63,6 +73,9 @@ class TermTable(TermVectors):
 
     def forward(self, term_ids: Tensor) -> tuple[Tensor, Tensor]:
         return self.vectors(term_ids), self.biases(term_ids).squeeze(-1)
+
+    def all(self) -> tuple[Tensor, Tensor]:
+        return self.vectors.weight, self.biases.weight.squeeze(-1)
 
     def rare_bias(self) -> Tensor:
         """The bias for a term that the corpus lacked."""
@@ -94,6 +107,10 @@ class SpelledTerms(TermTable):
     def forward(self, term_ids: Tensor) -> tuple[Tensor, Tensor]:
         vectors, biases = super().forward(term_ids)
         return vectors if self._features is None else vectors + self.speller(self._features[term_ids]), biases
+
+    def all(self) -> tuple[Tensor, Tensor]:
+        vectors, biases = super().all()
+        return vectors if self._features is None else vectors + self.speller(self._features), biases
 
     @torch.no_grad()
     def split(self, features: Tensor, is_new: Tensor) -> None:

@@ -1,5 +1,6 @@
 """The settings of a training run."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from typing import Any, Literal
 
@@ -25,7 +26,13 @@ Gradients = Literal["auto", "sparse", "dense"]
 
 
 def flag(name: str) -> str:
-    return "--from" if name == "start_from" else f"--{name.replace('_', '-')}"
+    return {"start_from": "--from", "teachers": "--teacher"}.get(name, f"--{name.replace('_', '-')}")
+
+
+def require_positive(options: object, names: Sequence[str]) -> None:
+    for name in names:
+        if (value := getattr(options, name)) is not None and not value > 0:
+            raise InputError(f"{flag(name)} must be above 0, not {value}.")
 
 
 @dataclass(frozen=True)
@@ -57,9 +64,7 @@ class TrainingOptions:
     quantize: bool = False
 
     def __post_init__(self) -> None:
-        for name in _POSITIVE:
-            if (value := getattr(self, name)) is not None and not value > 0:
-                raise InputError(f"{flag(name)} must be above 0, not {value}.")
+        require_positive(self, _POSITIVE)
         if not 0 < self.decay <= 1:
             raise InputError(f"--decay must be above 0 and at most 1, not {self.decay}.")
         for name in ("random_seed", "links_per_term"):

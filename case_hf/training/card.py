@@ -1,17 +1,16 @@
 """The card of a trained model, filled from its run."""
 
-from dataclasses import asdict
+from collections.abc import Mapping
 
 from huggingface_hub import EvalResult, ModelCardData
 
 from case_hf.cards import code, name_list, table
 from case_hf.configuration import CaseConfig
 from case_hf.data.folder import Summary
-from case_hf.training.arguments import TrainingOptions
 from case_hf.training.checkpoints import Progress
 
 
-def model_card(config: CaseConfig, data: Summary, options: TrainingOptions, progress: Progress) -> str:
+def model_card(config: CaseConfig, data: Summary, settings: Mapping[str, object], progress: Progress) -> str:
     recall = round(progress.linked_recall or progress.epochs[progress.best_epoch - 1]["recall@10"], 2)
     linked = f" With its links, validation Recall@10 is {recall:.2f}." if progress.linked_recall else ""
     result = EvalResult(
@@ -25,10 +24,11 @@ def model_card(config: CaseConfig, data: Summary, options: TrainingOptions, prog
         model_name=f"case-{config.context_encoder}",
         eval_results=[result],
     )
-    settings = asdict(options)
+    start, teachers = settings["start_from"], settings.get("teachers")
     origins = [
         f"It holds the encoder `{config.backbone_name}`, whose licence applies too." if config.backbone_name else "",
-        f"It was adapted from `{options.start_from}`, whose data and licence apply too." if options.start_from else "",
+        f"It was adapted from `{start}`, whose data and licence apply too." if start else "",
+        f"It learned from `{teachers}`, whose biases it shares." if teachers else "",
     ]
     licence = f"Their sources are under {code(data.license)}:" if data.license else "The sources' licences apply:"
     epochs = [(i, f"{epoch['loss']:.3f}", f"{epoch['recall@10']:.2f}") for i, epoch in enumerate(progress.epochs, 1)]

@@ -1,6 +1,7 @@
 """Checkpoints, and the best model so far. A run may be killed at any point, so each appears whole or not at all."""
 
 import json
+import math
 import shutil
 from dataclasses import asdict, dataclass, field
 from pathlib import Path
@@ -27,6 +28,21 @@ class Progress:
     epochs: list[dict[str, float]] = field(default_factory=list)  # "loss" and validation "recall@10"
     linked_recall: float | None = None  # of the best epoch, once it has its links
 
+    def record_step(self, loss: float) -> None:
+        if not math.isfinite(loss):
+            raise InputError(
+                f"The loss became {loss} at step {self.step + 1}. The last checkpoint and the best model are "
+                "kept. Train again with a lower --learning-rate."
+            )
+        self.step += 1
+        self.loss_sum += loss
+
+    def record_epoch(self, steps: int, recall: float) -> float:
+        """Return the epoch's mean loss."""
+        loss, self.loss_sum = self.loss_sum / steps, 0.0
+        self.epochs.append({"loss": loss, "recall@10": recall})
+        return loss
+
     @property
     def best_epoch(self) -> int:
         """Counted from 1. A tie goes to the later epoch."""
@@ -40,6 +56,7 @@ class RunFolder:
         self.output, self._checkpoints = output, output / CHECKPOINTS
         self.unlinked = self._checkpoints / "unlinked"  # the best epoch, so that linking can be done again
         self.readings = self._checkpoints / "readings"
+        self.lessons = self._checkpoints / "lessons"
         self._run_file = self._checkpoints / _RUN_FILE
         if not resume:
             require_vacant(output, "Pass --resume to continue a run there, or choose another --output.")

@@ -22,7 +22,9 @@ from case_hf.errors import InputError
 from case_hf.evaluation.evaluator import Example, examples_from, recall_at_10, score_ranker
 from case_hf.evaluation.rankers import ModelRanker
 from case_hf.loading import load_pipeline
+from case_hf.modeling import CaseModel
 from case_hf.pipeline import ContextExpansionPipeline
+from case_hf.tokenization import CaseTokenizer
 from case_hf.training.arguments import TrainingOptions
 from case_hf.training.backbone import public_name
 from case_hf.training.batches import Batches
@@ -32,7 +34,7 @@ from case_hf.training.checkpoints import Progress, RunFolder
 from case_hf.training.corpus import TrainingLists
 from case_hf.training.linking import link_terms
 from case_hf.training.optimizers import build_optimizers, set_learning_rate
-from case_hf.training.start import Start, prepare_batches, start_run
+from case_hf.training.start import prepare_batches, start_run
 
 _FREE_ON_RESUME = ("epochs", "checkpoint_steps", "accumulation")
 _STEPS_PER_LOG = 10
@@ -64,13 +66,13 @@ def train_step(
     return accelerator.reduce(total, "mean").item()
 
 
-def _validate(accelerator: Accelerator, start: Start, examples: list[Example]) -> float:
+def validate(accelerator: Accelerator, model: CaseModel, tokenizer: CaseTokenizer, examples: list[Example]) -> float:
     """Each process scores its own share. None is padded out, so each query counts once."""
     mine = examples[accelerator.process_index :: accelerator.num_processes]
     label = "Validating" if accelerator.is_main_process else None
-    ranker = ModelRanker(ContextExpansionPipeline(start.model, start.tokenizer, device=accelerator.device))
+    ranker = ModelRanker(ContextExpansionPipeline(model, tokenizer, device=accelerator.device))
     recalls = gather_object(score_ranker(ranker, mine, label).values().tolist() if mine else [])
-    start.model.train()
+    model.train()
     return math.fsum(recalls) / len(recalls)
 
 
@@ -147,26 +149,19 @@ def train(
         while progress.step < steps:
             set_learning_rate(optimizers, options, progress.step, batches.steps_per_epoch)
             loss = train_step(accelerator, model, optimizers, batches, progress.step, options.accumulation)
-            if not math.isfinite(loss):
-                raise InputError(
-                    f"The loss became {loss} at step {progress.step + 1}. The last checkpoint and the best model are "
-                    "kept. Train again with a lower --learning-rate."
-                )
-            progress.step += 1
-            progress.loss_sum += loss
+            progress.record_step(loss)
             bar.update()
             if progress.step % _STEPS_PER_LOG == 0:
                 accelerator.log({"loss": loss}, progress.step)
 
             ends_epoch = progress.step % batches.steps_per_epoch == 0
             if ends_epoch:
-                recall = _validate(accelerator, start, validation)
-                loss, progress.loss_sum = progress.loss_sum / batches.steps_per_epoch, 0.0
-                progress.epochs.append({"loss": loss, "recall@10": recall})
+                recall = validate(accelerator, network, tokenizer, validation)
+                loss = progress.record_epoch(batches.steps_per_epoch, recall)
                 accelerator.log({"epoch_loss": loss, "validation_recall_at_10": recall}, progress.step)
                 say("Epoch %d: loss %.3f, validation Recall@10 %.2f", len(progress.epochs), loss, recall)
                 if accelerator.is_main_process and progress.best_epoch == len(progress.epochs):
-                    card = model_card(network.config, summary, options, progress)
+                    card = model_card(network.config, summary, asdict(options), progress)
                     copies = [] if network.links is None else [folder.unlinked]
                     folder.publish(network, tokenizer, card, options.quantize, *copies)
             if ends_epoch or progress.step % options.checkpoint_steps == 0:
@@ -175,7 +170,8 @@ def train(
         best = load_pipeline(str(folder.unlinked.absolute()), str(accelerator.device))
         link_terms(best.model, tokenizer, start.lists, network.links.all())
         progress.linked_recall = recall_at_10(ModelRanker(best), validation, "Validating")
-        folder.publish(best.model, tokenizer, model_card(network.config, summary, options, progress), options.quantize)
+        card = model_card(network.config, summary, asdict(options), progress)
+        folder.publish(best.model, tokenizer, card, options.quantize)
         say("With links between terms: validation Recall@10 %.2f", progress.linked_recall)
     say("The best model, of epoch %d, is in %s.", progress.best_epoch, output)
     accelerator.end_training()

@@ -12,7 +12,7 @@ from case_hf.terms import is_capitalized
 from case_hf.tokenization import MAX_SEED_TOKENS, CaseTokenizer
 from case_hf.training.arguments import TrainingOptions
 from case_hf.training.batches import Batches, Draw
-from case_hf.training.corpus import TrainingLists, padded
+from case_hf.training.corpus import ABSENT, TrainingLists, padded
 from case_hf.training.readings import ReadingStore
 
 # Terms too rare to be labels teach what to do with an unseen seed. There are too many to read them all.
@@ -24,21 +24,33 @@ _HIDDEN_SEED, _RARE_COUNT = 0.2, 10
 
 class ReadBatches(Batches):
     def __init__(
-        self, lists: TrainingLists, tokenizer: CaseTokenizer, options: TrainingOptions, store: ReadingStore
+        self,
+        lists: TrainingLists,
+        tokenizer: CaseTokenizer,
+        options: TrainingOptions,
+        store: ReadingStore,
+        masks_seed: bool,
     ) -> None:
         super().__init__(lists, options)
         terms = tokenizer.terms
         rare = np.random.default_rng(options.random_seed).permutation(np.flatnonzero(lists.label == NO_LABEL))
         rare = np.sort(rare[: _RARE_SEEDS_PER_TERM * len(terms)])
         self.term_readings = store.spellings(padded(tokenizer.phrase_ids(terms), MAX_SEED_TOKENS))
-        self._spellings = np.concatenate(
-            [self.term_readings, *([store.spellings(lists.tokens[rare])] if len(rare) else [])]
-        )
         self._reading_of = lists.label.copy()
         self._reading_of[rare] = len(terms) + np.arange(len(rare))
         self.can_be_seed = self._reading_of != NO_LABEL
 
-        self.contexts = store.contexts(lists.left, lists.right)
+        self._spellings = None
+        if masks_seed:
+            masks = np.full_like(lists.left[:, :1], tokenizer.mask_token_id)
+            self.contexts = store.contexts(lists.left, masks, lists.right)
+            self._spellings = np.concatenate(
+                [self.term_readings, *([store.spellings(lists.tokens[rare])] if len(rare) else [])]
+            )
+        else:
+            is_seed = (lists.members != ABSENT) & self.can_be_seed[lists.members]
+            rows, self._context_of = is_seed.nonzero()[0], is_seed.cumsum().reshape(is_seed.shape) - 1
+            self.contexts = store.contexts(lists.left[rows], lists.tokens[lists.members[is_seed]], lists.right[rows])
 
         # By spelling: as written, and in lower case.
         self._term_ids = np.full((len(lists.label), 2, 3), NO_TERM, dtype=np.int32)
@@ -57,7 +69,10 @@ class ReadBatches(Batches):
         term_ids = self._term_ids[spellings, forms]
         rarity = np.minimum(1, _RARE_COUNT / self.lists.term_counts[term_ids[:, 0]]) ** 0.5
         term_ids[luck[mine][rows, places] < _HIDDEN_SEED * rarity, :2] = NO_TERM
-        parts = self.contexts[draw.lists[mine]], rows, self._spellings[self._reading_of[spellings]]
+        if self._spellings is None:
+            parts = [self.contexts[self._context_of[draw.lists[mine][rows], places]], np.arange(len(rows))]
+        else:
+            parts = [self.contexts[draw.lists[mine]], rows, self._spellings[self._reading_of[spellings]]]
         return {
             "readings": Readings(*map(torch.from_numpy, parts)),
             "seed_term_ids": torch.from_numpy(term_ids).long(),

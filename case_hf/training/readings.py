@@ -58,17 +58,17 @@ class ReadingStore:
             self._digest.update(weight.detach().cpu().numpy().tobytes())
 
     def spellings(self, tokens: Ids) -> Vectors:
-        return self._read("spellings", tokens, self._reader.spellings)
+        return self._read("spellings", tokens, lambda ids: self._reader.spellings(*pack_left(ids, ids != ABSENT)))
 
-    def contexts(self, left: Ids, right: Ids) -> Vectors:
-        mask_token = self._tokenizer.mask_token_id
+    def contexts(self, left: Ids, seeds: Ids, right: Ids) -> Vectors:
+        def read(ids: Tensor) -> Tensor:
+            is_seed, start = torch.zeros_like(ids), len(self._tokenizer.frame()[0]) + left.shape[1]
+            is_seed[:, start : start + seeds.shape[1]] = 1
+            return self._reader.contexts(*pack_left(ids, ids != ABSENT), pack_left(is_seed, ids != ABSENT)[0])
 
-        def read(input_ids: Tensor, is_token: Tensor) -> Tensor:
-            return self._reader.contexts(input_ids, is_token, (input_ids == mask_token).int().argmax(1))
+        return self._read("sentences", np.hstack([left, seeds, right]), read)
 
-        return self._read("sentences", np.hstack([left, np.full_like(left[:, :1], mask_token), right]), read)
-
-    def _read(self, name: str, tokens: Ids, read: Callable[[Tensor, Tensor], Tensor]) -> Vectors:
+    def _read(self, name: str, tokens: Ids, read: Callable[[Tensor], Tensor]) -> Vectors:
         is_main, parts = self._state.is_main_process, []
         starts = range(0, len(tokens), _ROWS_PER_PART)
         for start in tqdm(starts, f"Reading {name}", unit="part", disable=None if is_main else True):
@@ -85,10 +85,10 @@ class ReadingStore:
             parts.append(vectors)
         return np.concatenate(parts)
 
-    def _read_part(self, tokens: Ids, read: Callable[[Tensor, Tensor], Tensor]) -> Vectors:
+    def _read_part(self, tokens: Ids, read: Callable[[Tensor], Tensor]) -> Vectors:
         distinct, positions = np.unique(tokens, axis=0, return_inverse=True)
         mine = np.array_split(distinct, self._state.num_processes)[self._state.process_index]
         opening, closing = (np.tile(np.array(ids, np.int32), (len(mine), 1)) for ids in self._tokenizer.frame())
         ids = torch.from_numpy(np.hstack([opening, mine, closing])).long().to(self._state.device)
-        vectors = [read(*pack_left(ids, ids != ABSENT)).half().cpu().numpy()] if len(mine) else []
+        vectors = [read(ids).half().cpu().numpy()] if len(mine) else []
         return np.concatenate(gather_object(vectors))[positions]

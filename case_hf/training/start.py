@@ -100,6 +100,7 @@ def prepare_batches(start: Start, options: TrainingOptions, readings: Path) -> B
     model, tokenizer, lists, inherited_terms = start
     if not model.has_open_vocabulary:
         return TokenBatches(lists, tokenizer, options)
-    batches = ReadBatches(lists, tokenizer, options, ReadingStore(model.encoder.reader, tokenizer, readings))
+    store = ReadingStore(model.encoder.reader, tokenizer, readings)
+    batches = ReadBatches(lists, tokenizer, options, store, model.config.masks_seed)
     tie_terms_to_spellings(model, tokenizer.terms, batches, inherited_terms)
     return batches

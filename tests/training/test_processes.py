@@ -77,3 +77,10 @@ def test_the_example_trains_in_two_processes(data, tmp_path):
     messages = launch("cpu.yaml", [LAUNCHERS.parent / "train_on_processes.py", data, tmp_path])
     assert messages.count("2 processes: validation Recall@10") == 1
     assert set(terms_of(load_pipeline(str(tmp_path))("[plum]", top_k=3))) <= set(FRUIT)
+
+
+def test_two_processes_share_the_asking_and_the_distilling(data, trained, teacher, tmp_path):
+    command = ["-m", "case_hf", "distill", "--data", data, "--from", trained("transformer"), "--teacher", teacher]
+    command += ["--output", tmp_path, *"--epochs 1 --batch-size 8 --learning-rate 0.003".split()]
+    assert launch("cpu.yaml", command).count("validation Recall@10") == 1
+    assert terms_of(load_pipeline(str(tmp_path))("The cook sliced [plum] for the salad."))[0] == "mango"
