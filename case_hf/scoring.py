@@ -97,7 +97,7 @@ class Scorer:
 
         def normalized(scores: Tensor) -> Tensor:
             if scores.shape[-1] == terms:
-                return scores.log_softmax(-1)
+                return torch.log_softmax(scores, -1, out=scores)
             return scores - scores[..., :terms].logsumexp(-1, keepdim=True)
 
         if steering.like or steering.unlike:

@@ -1,5 +1,7 @@
 """What users of the bundled model rely on."""
 
+import copy
+import pickle
 from pathlib import Path
 
 import pytest
@@ -93,3 +95,8 @@ def test_the_evidence_is_the_telling_word(bundled):
 def test_its_card_is_the_projects():
     card = Path(__file__).parents[1] / "model_cards" / "bundled.md"
     assert (BUNDLED_MODEL / "README.md").read_bytes() == card.read_bytes()
+
+
+def test_a_pipeline_that_has_answered_can_be_copied(bundled):
+    results = bundled("[saxophone]")
+    assert copy.deepcopy(bundled)("[saxophone]") == pickle.loads(pickle.dumps(bundled))("[saxophone]") == results

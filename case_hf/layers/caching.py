@@ -19,5 +19,9 @@ class WeightCache(Generic[T]):
             entry = self._entry = state, build()
         return entry[1]
 
+    def __getstate__(self) -> dict[str, None]:
+        """A copy starts empty: packed weights cannot be copied or pickled."""
+        return {"_entry": None}
+
     def clear(self) -> None:
         self._entry = None

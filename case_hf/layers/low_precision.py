@@ -8,14 +8,14 @@ from torch import Tensor
 from torch.nn import functional
 
 _LIMIT = 127
-_ROWS_AT_ONCE = 8192
+_ROWS_AT_ONCE, _USUAL_ROWS = 8192, 32
 
 Layer = Callable[[Tensor], Tensor]
 
 
 def _has(*instructions: str) -> bool:
     capabilities: Mapping[str, object] = getattr(torch.cpu, "get_capabilities", dict)()
-    return any(map(capabilities.get, instructions))
+    return torch.backends.mkldnn.is_available() and any(map(capabilities.get, instructions))
 
 
 def has_fast_bfloat16() -> bool:
@@ -43,12 +43,18 @@ def plain_linear(weight: Tensor, bias: Tensor) -> Layer:
     return partial(functional.linear, weight=weight, bias=bias)
 
 
+def packed_linear(weight: Tensor, bias: Tensor) -> Layer:
+    """For `has_fast_bfloat16`, without gradients. `functional.linear` would rearrange the weights in every call."""
+    packed = torch.ops.mkldnn._reorder_linear_weight(weight, _USUAL_ROWS)
+    return lambda inputs: torch.ops.mkldnn._linear_pointwise(inputs, packed, bias, "none", [], "")
+
+
 class Int8Linear:
     """`functional.linear` with its weights and its inputs in 8 bits."""
 
     def __init__(self, weight: Tensor, bias: Tensor) -> None:
         wholes, scales = zip(*map(to_int8, weight.split(_ROWS_AT_ONCE)), strict=True)  # in parts, to spare memory
-        self._columns, self._scales, self._bias = torch.cat(wholes).T.contiguous(), torch.cat(scales).squeeze(1), bias
+        self._columns, self._scales, self._bias = torch.cat(wholes).T, torch.cat(scales).squeeze(1), bias
 
     def __call__(self, inputs: Tensor) -> Tensor:
         whole, scales = to_int8(inputs)

@@ -12,7 +12,7 @@ from transformers import PreTrainedModel
 
 from case_hf.layers.caching import WeightCache
 from case_hf.layers.fused_bert import FusedBert
-from case_hf.layers.low_precision import Int8Linear, has_fast_bfloat16, has_fast_int8, plain_linear
+from case_hf.layers.low_precision import Int8Linear, has_fast_bfloat16, has_fast_int8, packed_linear, plain_linear
 
 _NEIGHBOURS = 2
 # On a CPU, larger groups fall out of the cache and pad more.
@@ -33,13 +33,14 @@ def _hidden_states(backbone: PreTrainedModel, input_ids: Tensor, is_token: Tenso
     return backbone(input_ids, attention_mask=is_token, output_hidden_states=True).hidden_states
 
 
+@torch.no_grad()
 def _for_cpu(backbone: PreTrainedModel, low_precision: bool | None) -> _Backbone:
     """Narrow weights are copies, so that saving loses nothing."""
     in_bfloat16 = has_fast_bfloat16() if low_precision is None else low_precision
     if not FusedBert.fits(backbone):
         return partial(_hidden_states, copy.deepcopy(backbone).bfloat16() if in_bfloat16 else backbone)
     if in_bfloat16:
-        return FusedBert(backbone, plain_linear, torch.bfloat16)
+        return FusedBert(backbone, packed_linear if has_fast_bfloat16() else plain_linear, torch.bfloat16)
     return FusedBert(backbone, Int8Linear if low_precision is None and has_fast_int8() else plain_linear)
 
 

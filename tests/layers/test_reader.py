@@ -52,8 +52,9 @@ def test_equal_rows_with_other_seeds_are_read_apart():
 )
 @pytest.mark.parametrize("narrowly", [True, None], ids=["bfloat16", "8 bits"])
 def test_each_kind_of_backbone_reads_alike_in_low_precision(kind, settings, narrowly, monkeypatch):
-    monkeypatch.setattr("case_hf.layers.reader.has_fast_bfloat16", lambda: False)
-    monkeypatch.setattr("case_hf.layers.reader.has_fast_int8", lambda: True)
+    if narrowly is None:
+        monkeypatch.setattr("case_hf.layers.reader.has_fast_bfloat16", lambda: False)
+        monkeypatch.setattr("case_hf.layers.reader.has_fast_int8", lambda: True)
     narrow, wide = (
         Reader(tiny(kind, **settings), low_precision).contexts(
             IDS, IS_TOKEN, torch.tensor([[0, 0, 1, 0, 0], [0, 1, 0, 0, 0]])
