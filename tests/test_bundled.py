@@ -72,7 +72,7 @@ def test_sequences_agree_with_the_seed(bundled):
 
 
 def test_a_long_text_gives_the_answer_of_the_seeds_surroundings(bundled):
-    near = "After a long day of walking through the old town we sat down and ordered [coffee] at the bar."
+    near = "After a long day of walking up and down the lanes of the old town in the rain, we sat and ordered [coffee]."
     assert terms_of(bundled("Markets fell again. " * 1700 + near)) == terms_of(bundled(near))
 
 

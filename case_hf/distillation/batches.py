@@ -15,6 +15,7 @@ from case_hf.distillation.lessons import Lessons, terms_in
 from case_hf.distillation.options import DistillationOptions
 from case_hf.distillation.sentences import Sentence
 from case_hf.lexicon import NO_TERM
+from case_hf.queries import Query
 from case_hf.tokenization import MAX_SEED_TOKENS, CaseTokenizer
 
 # Shares of the sentences that are lower-cased, and that also give a bare seed and a search query.
@@ -93,7 +94,8 @@ class StudentBatches:
             yield _cut(lesson, draw, draw.randint(1, 3))
 
     def _encode(self, sentences: Sequence[Sentence], draw: random.Random) -> dict[str, Tensor]:
-        texts, queries = [], []
+        texts: list[list[str]] = []
+        queries: list[Query] = []
         for sentence in sentences:
             lowered = sentence.text.lower()
             if draw.random() < _LOWER_CASE and len(lowered) == len(sentence.text):

@@ -64,7 +64,7 @@ def mixed(rows: Sequence[ListRow], lines: Iterable[str], random_seed: int) -> li
 
 
 def _ends_noun_phrase(tokens: Tokens, i: int) -> bool:
-    before, tag, after = f"^{tokens.tags}."[i : i + 3]
+    before, tag, after = list(f"^{tokens.tags}."[i : i + 3])
     if tag not in "NSCJBZ" or after in "sn" or after in (NOUNS if tag in "NCJB" else ""):
         return False
     if tag == "J":

@@ -25,8 +25,8 @@ class FusedBert:
             return linear(torch.cat(weights), torch.cat(biases))
 
         def norm(module: nn.LayerNorm) -> Layer:
-            affine = {"weight": module.weight.to(dtype), "bias": module.bias.to(dtype)}
-            return partial(torch.layer_norm, normalized_shape=module.normalized_shape, eps=module.eps, **affine)
+            weight, bias = module.weight.to(dtype), module.bias.to(dtype)
+            return partial(torch.layer_norm, normalized_shape=weight.shape, weight=weight, bias=bias, eps=module.eps)
 
         self._embeddings, self._heads = backbone.get_submodule("embeddings"), backbone.config.num_attention_heads
         self._dtype = dtype

@@ -122,7 +122,7 @@ def test_a_nan_loss_stops_the_run_and_keeps_the_checkpoint(data, options_for, tm
 
 def test_the_best_epoch_is_kept(data, options_for, tmp_path, monkeypatch):
     recalls = iter([5.0, 5.0, 1.0])
-    monkeypatch.setattr(loop, "_validate", lambda *_: next(recalls))
+    monkeypatch.setattr(loop, "validate", lambda *_: next(recalls))
     train(data, tmp_path / "one", options_for("nbow", epochs=1))
     assert train(data, tmp_path / "two", options_for("nbow", epochs=2)).best_epoch == 1
     assert len({(tmp_path / run / "model.safetensors").read_bytes() for run in ("one", "two")}) == 1
