@@ -22,6 +22,7 @@ _COMMON_TERMS, _SAMPLED_TERMS = 12_000, 2000
 # Learning rates, as multiples of the transformer's.
 _WORD_PACE, _TERM_PACE, _FUSION_PACE = 3.0, 6.0, 2.0
 _WINDOW = 20  # it learns from whole sentences
+_LINK_SHARE = 0.7  # the student learns a part of what the links hold. Chosen on validation lists
 _TERMS_AT_ONCE, _RIDGE = 4096, 1.0
 
 
@@ -31,6 +32,9 @@ def reading_in_place(start: CaseModel) -> CaseModel:
     model = CaseModel(config)
     first = {"encoder.from_seed_tokens.weight": start.terms.speller.weight[:, :-1]}
     model.load_state_dict(model.state_dict() | first | start.state_dict())
+    if model.links is not None and start.config.masks_seed:
+        seeds, terms, bonuses = model.links.all()
+        model.links.fill(seeds, terms, _LINK_SHARE * bonuses)
     return model
 
 
