@@ -72,7 +72,7 @@ def test_a_run_resumes_to_the_same_weights_and_asks_nothing_again(data, distilla
 
 
 def test_a_distilled_model_can_be_adapted(distilled, tmp_path):
-    draw, herbs = random.Random(0), ["basil", "thyme", "parsley", "sage", "dill", "mint", "chervil"]
+    draw, herbs = random.Random(0), "basil thyme parsley sage dill mint chervil oregano tarragon lovage fennel".split()
     texts = ["Gardeners grow herbs such as {}, {} and {}.".format(*draw.sample(herbs, 3)) for _ in range(300)]
     derive([write_corpus(tmp_path / "herbs.jsonl", texts)], tmp_path / "lists")
     train(tmp_path / "lists", tmp_path / "model", TrainingOptions(start_from=str(distilled), epochs=3))
